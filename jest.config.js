@@ -1,0 +1,11 @@
+/** @type {import("jest").Config} */
+module.exports = {
+  roots: ["<rootDir>/test"],
+  testMatch: ["**/*.test.ts"],
+  transform: { "\\.ts$": "ts-jest" },
+  globalSetup: "<rootDir>/test/support/jest-setup.ts",
+  globalTeardown: "<rootDir>/test/support/jest-teardown.ts",
+  // Most of a cluster test's time is spent waiting for other processes, so two workers pay off even on two cores.
+  maxWorkers: 2,
+  testTimeout: 240_000,
+};

@@ -1,0 +1,28 @@
+import { printable, printableLines } from "../base/text";
+
+/** Exit statuses, the same for every command. */
+export const EXIT = { fine: 0, found: 1, badInput: 2 } as const;
+
+/** Writes a result to standard output. Control characters never reach the terminal. */
+export function print(text: string): void {
+  process.stdout.write(`${printableLines(text)}\n`);
+}
+
+/** Writes anything that is not a result (progress, warnings, errors) to standard error. */
+export function tell(text: string): void {
+  process.stderr.write(`${printableLines(text)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+/** Lines up rows in columns. The first row is the heading. */
+export function table(rows: readonly (readonly string[])[], indent: string = ""): string {
+  const cells = rows.map((row) => row.map(printable));
+  const widths: number[] = [];
+  for (const row of cells) row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
+  return cells
+    .map((row) => (indent + row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ")).trimEnd())
+    .join("\n");
+}

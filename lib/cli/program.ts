@@ -1,0 +1,26 @@
+import { Command } from "commander";
+
+/**
+ * Each command's file declares its flags and help, and loads the code that does the work with `await import()` inside
+ * its action, so that `--help` and the other commands do not pay for it.
+ */
+export function program(): Command {
+  const root = new Command("tenantgate")
+    .description("The Service in front of each tenant control plane: make it, explain it, and check that it is live.")
+    .addHelpText("after", "\nExit status: 0 fine, 1 it found something wrong, 2 bad input or it could not check.")
+    .showHelpAfterError("(add --help for usage and examples)")
+    .enablePositionalOptions()
+    .exitOverride();
+
+  // synth
+
+  // explain
+
+  // diagnose
+
+  // verify
+
+  // trace
+
+  return root;
+}

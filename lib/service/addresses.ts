@@ -1,0 +1,79 @@
+import * as ipaddr from "ipaddr.js";
+import { z } from "zod";
+import { show } from "../base/text";
+import { checked, type Fault } from "./fields";
+import type { IpFamily } from "./manifest";
+
+export type Address = ipaddr.IPv4 | ipaddr.IPv6;
+
+export interface Range {
+  /** As written, so it may have host bits. */
+  readonly address: Address;
+  readonly prefixLength: number;
+  /** The first address of the range. */
+  readonly network: Address;
+}
+
+/** Reads an address as strictly as Go's `netip` does: ipaddr.js alone would take `10.1`, `0xa.0.0.1` and `010.0.0.1`. */
+export function parseAddress(text: string): Address | undefined {
+  if (!text.includes(":")) return ipaddr.IPv4.isValidFourPartDecimal(text) ? ipaddr.IPv4.parse(text) : undefined;
+  const tail = text.slice(text.lastIndexOf(":") + 1);
+  if (text.includes("%") || (tail.includes(".") && !ipaddr.IPv4.isValidFourPartDecimal(tail))) return undefined;
+  return ipaddr.IPv6.isValid(text) ? ipaddr.IPv6.parse(text) : undefined;
+}
+
+export function familyOf(address: Address): IpFamily {
+  return address.kind() === "ipv4" ? "IPv4" : "IPv6";
+}
+
+function bitsOf(address: Address): number {
+  return address.kind() === "ipv4" ? 32 : 128;
+}
+
+export function parseRange(text: string): Range | undefined {
+  const [, written = "", mask] = /^([^/]+)\/(0|[1-9]\d{0,2})$/.exec(text) ?? [];
+  const address = parseAddress(written);
+  const prefixLength = Number(mask);
+  if (!address || prefixLength > bitsOf(address)) return undefined;
+  const kept = (index: number): number => Math.min(8, Math.max(0, prefixLength - index * 8));
+  const network = ipaddr.fromByteArray(address.toByteArray().map((byte, index) => byte & (0xff00 >> kept(index))));
+  return { address, prefixLength, network };
+}
+
+export function hasHostBits({ address, network }: Range): boolean {
+  return address.toString() !== network.toString();
+}
+
+export function rangeContains(range: Range, address: Address): boolean {
+  return address.kind() === range.network.kind() && address.match(range.network, range.prefixLength);
+}
+
+/** The API server accepts several of these spellings, but Azure drops them and may then lock everyone out. */
+function rangeFault(text: string): Fault | undefined {
+  const range = parseRange(text);
+  if (range) {
+    if (!hasHostBits(range)) return undefined;
+    const whole = `${range.network}/${range.prefixLength}`;
+    const single = `${range.address}/${bitsOf(range.address)}`;
+    return [`${show(text)} has host bits set`, `Write ${whole} for the network, or ${single} for the one address.`];
+  }
+  const address = parseAddress(text);
+  if (address) return [`${show(text)} has no mask`, `Write ${address}/${bitsOf(address)} for the one address.`];
+  const tidy = text.replace(/\s/g, "").replace(/(^|[./])0+(?=\d)/g, "$1");
+  const remedy = parseRange(tidy)
+    ? `Write ${tidy}, with no spaces or leading zeros.`
+    : "Write one network and its mask in each item, such as 10.20.0.0/16.";
+  return [`${show(text)} is not a CIDR range`, remedy];
+}
+
+export const cidr: z.ZodString = checked(z.string(), rangeFault);
+
+/** An IP address, of one family or of either. */
+export function ipAddress(family?: IpFamily): z.ZodString {
+  const example = family === "IPv6" ? "2001:db8::10" : "10.225.0.10";
+  return checked(z.string(), (text) => {
+    const address = parseAddress(text);
+    if (address && (family === undefined || familyOf(address) === family)) return undefined;
+    return [`${show(text)} is not an ${family ?? "IP"} address`, `Write an address with no mask, such as ${example}.`];
+  });
+}
