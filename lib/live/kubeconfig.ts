@@ -1,0 +1,111 @@
+/**
+ * Reads kubeconfig files as kubectl does. @kubernetes/client-node is no help here: its current release does not run on
+ * Node 20, and the one before takes 0.4 s to load, refuses files that kubectl merges, and falls back to localhost.
+ */
+import { readFileSync } from "node:fs";
+import * as path from "node:path";
+import { parse, YAMLParseError } from "yaml";
+import { isMap } from "../base/data";
+import { causeOf, errorCode, TenantgateError } from "../base/errors";
+
+/** A `cluster`, `user` or `context` block, under the file's own keys. Paths in it are absolute. */
+export type Settings = Readonly<Record<string, unknown>>;
+
+export interface Kubeconfig {
+  /** Those that exist. */
+  readonly files: readonly string[];
+  readonly currentContext?: string;
+  readonly cluster: ReadonlyMap<string, Settings>;
+  readonly user: ReadonlyMap<string, Settings>;
+  readonly context: ReadonlyMap<string, Settings>;
+}
+
+const SECTIONS = ["cluster", "user", "context"] as const;
+const PATH_KEYS = ["certificate-authority", "client-certificate", "client-key", "tokenFile"];
+
+/** A setting that is text and not empty. */
+export function setting(settings: unknown, key: string): string | undefined {
+  const value = isMap(settings) ? settings[key] : undefined;
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+/** The content of the file that `key` names. */
+export function fileSetting(settings: Settings, key: string): Buffer | undefined {
+  const file = setting(settings, key);
+  try {
+    return file === undefined ? undefined : readFileSync(file);
+  } catch (error) {
+    // The value is not shown: a key pasted in place of its path is a common slip.
+    const cause = errorCode(error) === "ENOENT" ? causeOf(error) : (errorCode(error) ?? "it is not a path");
+    throw new TenantgateError(`Cannot read the file that the kubeconfig names as ${key}: ${cause}.`);
+  }
+}
+
+/** PEM text, given either in place as `<key>-data` or as a file. */
+export function pemSetting(settings: Settings, key: string): Buffer | undefined {
+  const data = setting(settings, `${key}-data`);
+  return data === undefined ? fileSetting(settings, key) : Buffer.from(data, "base64");
+}
+
+function parseFile(file: string, bytes: Buffer): Settings {
+  // PowerShell's `>` writes UTF-16.
+  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
+  let content: unknown;
+  try {
+    // All scalars stay text, so that a context called 2024 keeps its name.
+    content = parse(text, { schema: "failsafe", customTags: ["null"], merge: true, logLevel: "error" }) ?? {};
+  } catch (error) {
+    // The parser's own message quotes the line, which may hold a token.
+    const line = error instanceof YAMLParseError ? error.linePos?.[0].line : undefined;
+    throw new TenantgateError(`The kubeconfig ${file} is not valid YAML${line ? ` at line ${line}` : ""}.`);
+  }
+  if (!isMap(content)) throw new TenantgateError(`${file} is not a kubeconfig: it holds no map of settings.`);
+  return content;
+}
+
+function withAbsolutePaths(settings: Settings, folder: string): Settings {
+  const result = { ...settings };
+  for (const key of PATH_KEYS) {
+    const file = setting(settings, key);
+    if (file) result[key] = path.resolve(folder, file);
+  }
+  // A bare command is looked up on PATH.
+  const command = setting(settings.exec, "command");
+  if (command && path.basename(command) !== command) {
+    result.exec = { ...(settings.exec as Settings), command: path.resolve(folder, command) };
+  }
+  return result;
+}
+
+/** Merges files: the first to give a name wins. A file that is absent is skipped, unless it is `required`. */
+export function readKubeconfig(candidates: readonly string[], required: boolean): Kubeconfig {
+  const named = (): Map<string, Settings> => new Map();
+  const sections = { cluster: named(), user: named(), context: named() };
+  const files: string[] = [];
+  let currentContext: string | undefined;
+  for (const file of candidates) {
+    let bytes: Buffer;
+    try {
+      bytes = readFileSync(file);
+    } catch (error) {
+      if (!required && errorCode(error) === "ENOENT") continue;
+      // CI systems often hold a kubeconfig's text in the variable that should hold its path.
+      if (/[\n{]/.test(file) || file.length > 300) {
+        throw new TenantgateError("A kubeconfig's text was given in place of its path. Write it to a file first.");
+      }
+      throw new TenantgateError(`Cannot read the kubeconfig ${file}: ${causeOf(error)}.`);
+    }
+    const content = parseFile(file, bytes);
+    files.push(file);
+    currentContext ??= setting(content, "current-context");
+    for (const section of SECTIONS) {
+      const entries = content[`${section}s`];
+      for (const entry of Array.isArray(entries) ? entries.filter(isMap) : []) {
+        const name = setting(entry, "name");
+        if (name === undefined || sections[section].has(name)) continue;
+        sections[section].set(name, withAbsolutePaths(isMap(entry[section]) ? entry[section] : {}, path.dirname(file)));
+      }
+    }
+  }
+  return { files, currentContext, ...sections };
+}
