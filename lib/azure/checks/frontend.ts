@@ -1,0 +1,70 @@
+import { show } from "../../base/text";
+import { known } from "../../base/unknown";
+import { familyOf, parseAddress } from "../../service/addresses";
+import type { IpFamily } from "../../service/manifest";
+import { observe, type Observation } from "../codes";
+import { fixedAddresses } from "../frontend";
+import { commaList, KEY, spaceList } from "../keys";
+import { readInteger, startReading } from "../probes";
+import type { AzureService } from "../service";
+
+/** The rule of Azure's API for the first part of a public address's DNS name. */
+export const DNS_LABEL = /^[a-z][a-z0-9-]{1,61}[a-z0-9]$/;
+
+function* badAddress(service: AzureService, key: string, text: string, family: IpFamily): Generator<Observation> {
+  const address = parseAddress(text);
+  if (address && familyOf(address) === family) return;
+  const cause = `Azure rejects ${show(text)} in ${service.name(key)}`;
+  yield observe("invalid-value", key, cause, `Write an ${family} address, with no mask.`);
+}
+
+export function* frontendValues(service: AzureService): Generator<Observation> {
+  const value = (key: string): string | undefined => known(service.annotations.get(key));
+  const [ipv4, ipv6, label] = [value(KEY.ipv4), value(KEY.ipv6), value(KEY.dnsLabel)];
+  if (ipv4) yield* badAddress(service, KEY.ipv4, ipv4, "IPv4");
+  if (ipv6) yield* badAddress(service, KEY.ipv6, ipv6, "IPv6");
+  if (label && !DNS_LABEL.test(label)) {
+    const cause = `Azure rejects ${show(label)} in ${service.name(KEY.dnsLabel)}`;
+    const remedy = "Use 3 to 63 lower-case letters, digits and hyphens, with a letter first and no hyphen last.";
+    yield observe("invalid-value", KEY.dnsLabel, cause, remedy);
+  }
+  for (const key of [KEY.serviceTags, KEY.loadBalancers]) {
+    if (!commaList(value(key)).includes("")) continue;
+    const cause = `the provider takes an empty item in ${service.name(key)} for a name`;
+    yield observe("invalid-value", key, cause, "Remove the stray comma, or the whole annotation if it is empty.");
+  }
+}
+
+export function* loadBalancerChoice(service: AzureService): Generator<Observation> {
+  if (!service.has(KEY.loadBalancers)) return;
+  if (fixedAddresses(service.manifest).length === 0 && !service.peek(KEY.pipName) && !service.peek(KEY.pipNameV6))
+    return;
+  const cause =
+    `Azure rejects ${service.name(KEY.loadBalancers)} together with a fixed address or a public IP's name ` +
+    "on a cluster with several load balancers, and ignores it on any other";
+  const remedy = "Remove one of them. A load balancer's own label or namespace selector can place such a Service.";
+  yield observe("load-balancer-with-address", KEY.loadBalancers, cause, remedy);
+}
+
+export function* privateLinkTraps(service: AzureService): Generator<Observation> {
+  if (!service.hasPrivateLink) return;
+  const { name } = service;
+  if (!service.isInternal && !service.isOn(KEY.disableFloatingIp)) {
+    const cause = "Azure rejects Private Link on a public load balancer with floating IP";
+    const remedy = `Set ${name(KEY.internal)} or ${name(KEY.disableFloatingIp)} to true.`;
+    yield observe("private-link-unsupported", KEY.plsCreate, cause, remedy);
+  }
+  if (!service.families.includes("IPv4")) {
+    const cause = "Azure rejects Private Link on a Service that has only IPv6";
+    yield observe("private-link-unsupported", KEY.plsCreate, cause, "Give the Service an IPv4 family.");
+  }
+  const addresses = new Set(spaceList(service.get(KEY.plsAddresses)));
+  for (const text of addresses) yield* badAddress(service, KEY.plsAddresses, text, "IPv4");
+  const reading = startReading(service);
+  const room = readInteger(reading, KEY.plsAddressCount, 1, 8);
+  yield* reading.faults;
+  if (reading.faults.length === 0 && addresses.size > room) {
+    const cause = `Azure rejects ${addresses.size} addresses in ${name(KEY.plsAddresses)} while their count is ${room}`;
+    yield observe("invalid-value", KEY.plsAddresses, cause, `Raise ${name(KEY.plsAddressCount)}, up to 8.`);
+  }
+}

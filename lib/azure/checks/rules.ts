@@ -1,0 +1,44 @@
+import { count } from "../../base/text";
+import { observe, type Observation } from "../codes";
+import { KEY } from "../keys";
+import type { RulePlan } from "../rules";
+import { FIELD, portLabel, type AzureService } from "../service";
+
+/** What the provider rejects in the rules, and what it builds that one would not expect. */
+export function* ruleTraps(service: AzureService, { rules, faults, swallowed }: RulePlan): Generator<Observation> {
+  const { name } = service;
+  yield* faults;
+  for (const fault of swallowed) {
+    yield { ...fault, cause: `${fault.cause}; with high-availability ports it drops that probe in silence` };
+  }
+  for (const { rule, port } of rules) {
+    if (port && rule.backendPort === 0) {
+      const cause = `${portLabel(port)} has floating IP off and no node port, so its rule points at port 0`;
+      yield observe("no-node-port", FIELD.allocateNodePorts, cause, `Set ${name(FIELD.allocateNodePorts)} to true.`);
+    }
+    if (port?.protocol === "SCTP" && service.isOn(KEY.internal)) {
+      const cause = `${portLabel(port)} becomes a rule for all protocols on one port, which Azure may not accept`;
+      yield observe("unconfirmed", FIELD.ports, cause, `If it does not, set ${name(KEY.haPorts)} to true.`);
+    }
+    if (rule.idleTimeoutMinutes > 30) {
+      const cause = "the provider allows an idle timeout of 100 minutes, but the AKS documentation only 30";
+      yield observe("unconfirmed", KEY.idleTimeout, cause, `If Azure rejects it, lower ${name(KEY.idleTimeout)}.`);
+    }
+  }
+  if (service.families.length > 1) {
+    const cause = `dual stack builds each rule once for each family: ${count(rules.length, "rule")} in all`;
+    yield observe("dual-stack", FIELD.families, cause, "Allow for that in the nodes' budget of rules.");
+  }
+  if (service.families.includes("IPv6") && service.isOn(KEY.internal)) {
+    const cause = "internal IPv6 rules always have floating IP off, and point at the node ports";
+    yield observe("ipv6-uses-node-ports", FIELD.families, cause, "Keep the node ports allocated.");
+  }
+  if (service.manifest.spec.sessionAffinity === "ClientIP") {
+    const cause = "with ClientIP affinity Azure sends all of one address's connections to one node";
+    yield observe("source-ip-affinity", undefined, cause, "Remove spec.sessionAffinity for an even spread.");
+  }
+  if (rules.some(({ rule }) => typeof rule.backendPort === "string" || typeof rule.probe?.port === "string")) {
+    const cause = "node ports that Kubernetes has yet to allocate are given in words";
+    yield observe("not-yet-allocated", FIELD.ports, cause, "Explain the live Service to see their numbers.");
+  }
+}

@@ -1,0 +1,93 @@
+export type Severity = "error" | "warning" | "note";
+
+/**
+ * Every finding's code, with its weight. `refused` is a warning in `explain`, since Azure carries on, and an error in
+ * a tenant's options, since a setting that does nothing is a mistake. docs/explain.md describes each code.
+ */
+export const CODES = {
+  "invalid-service": "error",
+  "invalid-value": "error",
+  "unsupported-protocol": "error",
+  "internal-not-exact": "error",
+  "no-node-port": "error",
+  "probe-too-slow": "error",
+  "probe-root-forbidden": "error",
+  "probe-port-blocked": "error",
+  "invalid-range": "error",
+  "ranges-conflict": "error",
+  "tags-with-ranges": "error",
+  "deny-hits-nodes": "error",
+  "private-link-unsupported": "error",
+  "load-balancer-with-address": "error",
+  "capacity-exceeded": "error",
+  "misspelt-annotation": "refused",
+  "unread-annotation": "refused",
+  "ignored-annotation": "refused",
+  "unrecognised-value": "refused",
+  "probe-path-unused": "refused",
+  "probe-protocol-masked": "refused",
+  "probe-path-malformed": "refused",
+  "probe-port-not-tcp": "refused",
+  "deny-without-ranges": "refused",
+  "probe-default-path": "warning",
+  "probe-plain-http": "warning",
+  "probe-reaches-other-port": "warning",
+  "probe-port-not-in-service": "warning",
+  "open-to-internet": "warning",
+  "ranges-without-deny": "warning",
+  "ranges-restrict-nobody": "warning",
+  "family-without-ranges": "warning",
+  "nsg-rules-off": "warning",
+  "external-ips-bypass-ranges": "warning",
+  "capacity-near": "warning",
+  "node-ports-bypass-ranges": "note",
+  "pods-need-range": "note",
+  "open-to-network": "note",
+  "ranges-merged": "note",
+  "nsg-ports-differ": "note",
+  "probe-tcp-only": "note",
+  "rule-without-probe": "note",
+  "shared-probe": "note",
+  "dual-stack": "note",
+  "ipv6-uses-node-ports": "note",
+  "source-ip-affinity": "note",
+  unconfirmed: "note",
+  "not-yet-allocated": "note",
+  "known-after-apply": "note",
+  "other-load-balancer": "note",
+} as const satisfies Record<string, Severity | "refused">;
+
+export type FindingCode = keyof typeof CODES;
+
+/** What a check saw, before it is worded for `explain` or placed among a tenant's options. */
+export interface Observation {
+  readonly code: FindingCode;
+  /** What is at fault: an annotation's key, or a field such as `spec.externalIPs`. */
+  readonly subject?: string;
+  /** A clause with no capital and no full stop. */
+  readonly cause: string;
+  /** A whole sentence. */
+  readonly remedy: string;
+}
+
+export interface Finding {
+  readonly code: FindingCode;
+  readonly severity: Severity;
+  /** The cause, then the remedy. */
+  readonly message: string;
+}
+
+export function observe(code: FindingCode, subject: string | undefined, cause: string, remedy: string): Observation {
+  return { code, subject, cause, remedy };
+}
+
+export function severityOf(code: FindingCode): Severity {
+  const weight = CODES[code];
+  return weight === "refused" ? "warning" : weight;
+}
+
+export function toFinding({ code, cause, remedy }: Observation): Finding {
+  // A cause may open with a key or a field, whose spelling must stay.
+  const sentence = cause.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return { code, severity: severityOf(code), message: `${sentence}. ${remedy}` };
+}

@@ -1,0 +1,65 @@
+import { planAccess, type AccessPlan, type KnownAddresses } from "./access";
+import { accessTraps, rangeTraps } from "./checks/access";
+import { frontendValues, loadBalancerChoice, privateLinkTraps } from "./checks/frontend";
+import { ignoredAltogether, ignoredByFrontend, ignoredByRules } from "./checks/ignored";
+import { probeTraps } from "./checks/probes";
+import { ruleTraps } from "./checks/rules";
+import { strayKeys, strayValues } from "./checks/spelling";
+import { observe, type Observation } from "./codes";
+import type { ProbeMode } from "./probes";
+import { planRules, type RulePlan } from "./rules";
+import { FIELD, ifDecided, type AzureService } from "./service";
+
+export interface PredictOptions extends KnownAddresses {
+  /** @default "service" */
+  readonly probeMode?: ProbeMode;
+}
+
+/** A plan is missing if Azure builds nothing for the Service, or if it hangs on a token. */
+export interface Examination {
+  readonly rulePlan?: RulePlan;
+  readonly accessPlan?: AccessPlan;
+  readonly observations: readonly Observation[];
+}
+
+type Check = () => Iterable<Observation>;
+
+/** A check that meets a token ends there. What dual stack or two ports make it say twice is kept once. */
+function run(checks: readonly Check[]): Observation[] {
+  const seen = new Map<string, Observation>();
+  for (const check of checks) {
+    ifDecided(() => {
+      for (const observation of check()) seen.set(observation.cause, observation);
+    });
+  }
+  return [...seen.values()];
+}
+
+function* otherController(service: AzureService): Generator<Observation> {
+  if (service.field("type") !== "LoadBalancer") return;
+  const cause = `Azure builds nothing, because ${service.name(FIELD.class)} is set`;
+  yield observe("other-load-balancer", FIELD.class, cause, "Ask the controller of that class.");
+}
+
+/** Runs the model and every check on one Service: the one set of rules behind `explain` and the constructs. */
+export function examine(service: AzureService, options: PredictOptions = {}): Examination {
+  const isAzures = ifDecided(() => service.isAzures);
+  if (isAzures === false) {
+    const checks = [strayKeys, ignoredAltogether, otherController];
+    return { observations: run(checks.map((check) => () => check(service))) };
+  }
+  const rulePlan = isAzures && ifDecided(() => planRules(service, options.probeMode ?? "service"));
+  const accessPlan = isAzures && ifDecided(() => planAccess(service, options));
+  const checks: Check[] = [strayKeys, strayValues, frontendValues].map((check) => () => check(service));
+  if (isAzures) {
+    const more = [ignoredByFrontend, loadBalancerChoice, privateLinkTraps, rangeTraps];
+    checks.push(...more.map((check) => () => check(service)));
+  }
+  if (rulePlan) checks.push(...[ruleTraps, ignoredByRules, probeTraps].map((check) => () => check(service, rulePlan)));
+  if (accessPlan) checks.push(() => accessTraps(service, accessPlan));
+  if (!rulePlan || !accessPlan) {
+    const cause = "part of this Service hangs on a value that only Terraform can compute, and was not checked";
+    checks.push(() => [observe("known-after-apply", undefined, cause, "Explain the live Service after the apply.")]);
+  }
+  return { rulePlan, accessPlan, observations: run(checks) };
+}
