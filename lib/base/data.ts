@@ -59,3 +59,35 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
+
+/** A copy of `root` with another value at `path`, or with none if `value` is undefined. */
+export function withValue(root: unknown, path: Path, value: unknown): unknown {
+  const [step, ...rest] = path;
+  if (step === undefined) return value;
+  const copy = (Array.isArray(root) ? [...root] : { ...(root as object) }) as Record<string, unknown>;
+  const inner = withValue(own(copy, String(step)), rest, value);
+  if (inner === undefined) delete copy[step];
+  else setOwn(copy, String(step), inner);
+  return copy;
+}
+
+/** Maps merge key by key; lists and scalars replace. */
+export function merge(base: unknown, over: unknown): unknown {
+  if (over === undefined) return base;
+  if (!isMap(base) || !isMap(over)) return over;
+  const merged = { ...base };
+  for (const [key, value] of Object.entries(over)) setOwn(merged, key, merge(own(base, key), value));
+  return merged;
+}
+
+/** Every value that is neither a map nor a list, with its path. */
+export function* leaves(value: unknown, path: Path = []): Generator<[Path, unknown]> {
+  if (Array.isArray(value)) for (const [index, item] of value.entries()) yield* leaves(item, [...path, index]);
+  else if (isMap(value)) for (const [key, item] of Object.entries(value)) yield* leaves(item, [...path, key]);
+  else yield [path, value];
+}
+
+/** The list or map, or undefined if it has nothing in it. */
+export function unlessEmpty<T extends object>(collection: T | undefined): T | undefined {
+  return collection && Object.keys(collection).length > 0 ? collection : undefined;
+}

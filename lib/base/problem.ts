@@ -1,4 +1,5 @@
 import { formatPath, type Path } from "./data";
+import { TenantgateError } from "./errors";
 import { printable } from "./text";
 
 /** Something wrong with the options that a user gave. */
@@ -33,4 +34,10 @@ export function under(prefix: Path, problems: readonly Problem[]): Problem[] {
 /** One line: the option, the cause and the remedy. */
 export function formatProblem({ path, cause, remedy }: Problem): string {
   return printable(`${path.length > 0 ? `${formatPath(path)}: ` : ""}${cause}. ${remedy}`);
+}
+
+/** Throws if any problem is an error, listing them all under the name of what was being made. */
+export function refuseErrors(subject: string, problems: readonly Problem[]): void {
+  const lines = problems.filter(isError).map((problem) => `  ${formatProblem(problem)}`);
+  if (lines.length > 0) throw new TenantgateError([`${printable(subject)} has bad options:`, ...lines].join("\n"));
 }

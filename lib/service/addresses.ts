@@ -22,6 +22,11 @@ export function parseAddress(text: string): Address | undefined {
   return ipaddr.IPv6.isValid(text) ? ipaddr.IPv6.parse(text) : undefined;
 }
 
+/** One spelling for each address, so that two can be compared as text. */
+export function canonicalAddress(text: string): string {
+  return parseAddress(text)?.toString() ?? text;
+}
+
 export function familyOf(address: Address): IpFamily {
   return address.kind() === "ipv4" ? "IPv4" : "IPv6";
 }

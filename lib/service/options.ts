@@ -13,6 +13,11 @@ export interface ControlPlanePortOptions {
   /** @default allocated by Kubernetes, then kept */
   readonly nodePort?: number;
   /**
+   * The exact name of the Service's entry, to keep the one that an adopted Service has. For one protocol only.
+   * @default from the port's name and protocol
+   */
+  readonly entryName?: string;
+  /**
    * Azure's health probe. Needs `azure`.
    * @default HTTPS `/readyz` on the API port of a Kamaji tenant, TCP on other TCP ports, none on UDP
    */
@@ -125,7 +130,7 @@ export interface ClusterIpOptions extends WithoutLoadBalancer {
 }
 
 /** A union on `type`, so that an option which the type cannot have does not compile. */
-export type TenantServiceProps = LoadBalancerOptions | NodePortOptions | ClusterIpOptions;
+export type ServiceOptions = LoadBalancerOptions | NodePortOptions | ClusterIpOptions;
 
 /** Every option on every type: what a fleet file or a JavaScript caller can give before it is checked. */
 export interface TenantOptions extends Omit<LoadBalancerOptions, "type"> {

@@ -18,6 +18,7 @@ export interface DeclaredPort {
   readonly protocols: readonly Protocol[];
   readonly targetPort: number | string;
   readonly nodePort?: number;
+  readonly entryName?: string;
   readonly appProtocol?: string;
   readonly probe?: ProbeOptions | false;
 }
@@ -46,9 +47,9 @@ export function entryName(name: string, protocol: Protocol): string {
 }
 
 export function servicePorts(declared: readonly DeclaredPort[]): ServicePort[] {
-  return declared.flatMap(({ name, protocols, port, targetPort, nodePort, appProtocol }) =>
+  return declared.flatMap(({ name, protocols, port, targetPort, nodePort, appProtocol, entryName: exact }) =>
     protocols.map((protocol) =>
-      defined({ name: entryName(name, protocol), protocol, port, targetPort, nodePort, appProtocol }),
+      defined({ name: exact ?? entryName(name, protocol), protocol, port, targetPort, nodePort, appProtocol }),
     ),
   );
 }
