@@ -1,0 +1,57 @@
+/**
+ * Keeps users' text as text. Terraform reads `${` and `%{` in any string as a template, and CDKTF's HCL output also
+ * mangles newlines and backslashes. A quoted string inside an interpolation, `${"..."}`, survives both formats.
+ */
+import { Tokenization } from "cdktf";
+import { isMap } from "../base/data";
+import { unicodeEscape } from "../base/text";
+import { isUnknown, TOKEN_IN_TEXT } from "../base/unknown";
+
+const NEEDS_QUOTING = /["\\$%\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/u;
+
+/** `text` as an HCL string with no template in it. */
+export function quote(text: string): string {
+  return (
+    JSON.stringify(text)
+      // HCL has neither \b nor \f.
+      .replace(/\\(.)/g, (escape, letter) => ({ b: "\\u0008", f: "\\u000c" })[letter as "b" | "f"] ?? escape)
+      .replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, unicodeEscape)
+      // Doubling the sign is the readable escape, but HCL misreads it after another sign.
+      .replace(/[$%]+/g, (signs: string, at: number, whole: string) => {
+        if (signs.length > 1) return signs.replace(/./g, unicodeEscape);
+        return whole[at + 1] === "{" ? signs + signs : signs;
+      })
+  );
+}
+
+function literalPart(text: string, besideToken: boolean): string {
+  if (!besideToken) return NEEDS_QUOTING.test(text) ? `\${${quote(text)}}` : text;
+  if (!NEEDS_QUOTING.test(text) && !text.includes("}")) return text;
+  // CDKTF counts braces to tell whether a token stands inside an expression, so it must see none of the text's.
+  const pieces = text.split(/([{}])/).map((piece, at) => (at % 2 ? unicodeEscape(piece) : quote(piece).slice(1, -1)));
+  return `\${"${pieces.join("")}"}`;
+}
+
+/** Text that reaches the provider exactly as given. Tokens inside it still resolve. */
+export function literal(text: string): string {
+  const parts = text.split(TOKEN_IN_TEXT);
+  return parts
+    .map((part, index) => {
+      if (index % 2 === 0) return literalPart(part, parts.length > 1);
+      return part.startsWith("$") ? part : Tokenization.stringifyNumber(Number(part));
+    })
+    .join("");
+}
+
+/** In CDKTF's HCL a bare `for` opens a loop, and these others have a meaning to its renderer. */
+const SPECIAL_KEYS = new Set(["for", "value", "dynamic", "//"]);
+
+/** {@link literal} for every key and every string of a JSON value. */
+export function literalData<T>(value: T): T {
+  if (typeof value === "string") return literal(value) as T;
+  if (isUnknown(value)) return value;
+  if (Array.isArray(value)) return value.map(literalData) as T;
+  if (!isMap(value)) return value;
+  const key = (name: string): string => (SPECIAL_KEYS.has(name) ? `\${${quote(name)}}` : literal(name));
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [key(name), literalData(item)])) as T;
+}

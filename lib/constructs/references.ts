@@ -1,0 +1,53 @@
+/**
+ * CDKTF's HCL output quotes what must be bare references, and Terraform warns about each. These subclasses differ from
+ * the bindings in that alone.
+ */
+import { DataKubernetesServiceV1 } from "@cdktf/provider-kubernetes/lib/data-kubernetes-service-v1";
+import { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
+import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
+import { ServiceV1 } from "@cdktf/provider-kubernetes/lib/service-v1";
+import type { TerraformElement } from "cdktf";
+import { bareReference } from "../base/template";
+import { resolveTokens } from "./tokens";
+
+interface MetaArguments {
+  provider?: unknown;
+  depends_on?: unknown;
+  lifecycle?: { ignore_changes?: unknown; value?: unknown };
+}
+type Fragment = Partial<Record<"resource" | "data", Record<string, Record<string, MetaArguments>>>>;
+
+function withBareReferences(element: TerraformElement, fragment: Fragment): Fragment {
+  const bare = (value: unknown): unknown =>
+    value && { type: "reference", value: bareReference(resolveTokens(element, value)) };
+  for (const body of Object.values(fragment.resource ?? fragment.data ?? {}).flatMap(Object.values<MetaArguments>)) {
+    body.provider = bare(body.provider);
+    body.depends_on = bare(body.depends_on);
+    body.lifecycle &&= { value: { ...body.lifecycle, ignore_changes: bare(body.lifecycle.ignore_changes) } };
+  }
+  return fragment;
+}
+
+export class ServiceResource extends ServiceV1 {
+  override toHclTerraform(): Fragment {
+    return withBareReferences(this, super.toHclTerraform());
+  }
+}
+
+export class ServiceLookup extends DataKubernetesServiceV1 {
+  override toHclTerraform(): Fragment {
+    return withBareReferences(this, super.toHclTerraform());
+  }
+}
+
+export class NamespaceResource extends NamespaceV1 {
+  override toHclTerraform(): Fragment {
+    return withBareReferences(this, super.toHclTerraform());
+  }
+}
+
+export class ManifestResource extends Manifest {
+  override toHclTerraform(): Fragment {
+    return withBareReferences(this, super.toHclTerraform());
+  }
+}

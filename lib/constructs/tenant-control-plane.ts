@@ -1,0 +1,67 @@
+import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
+import type { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
+import { Annotations, TerraformStack } from "cdktf";
+import { Construct } from "constructs";
+import { formatProblem, refuseErrors } from "../base/problem";
+import { checkControlPlane } from "../service/control-plane";
+import { controlPlaneSchema, type ControlPlaneOptions } from "../service/control-plane-options";
+import type { KubeObject } from "../service/manifest";
+import type { TenantOptions } from "../service/options";
+import { parseOptions } from "../service/parse";
+import { tenantSchema } from "../service/schema";
+import { literalData } from "./literal";
+import { sharedNamespace } from "./namespace";
+import { ManifestResource } from "./references";
+import { TenantService, type TenantServiceProps } from "./tenant-service";
+
+export type TenantControlPlaneProps = TenantServiceProps & ControlPlaneOptions;
+
+const propsSchema = tenantSchema.extend(controlPlaneSchema.shape);
+
+function split(props: object): [TenantOptions, ControlPlaneOptions] {
+  const part = (ofControlPlane: boolean): unknown =>
+    Object.fromEntries(Object.entries(props).filter(([key]) => key in controlPlaneSchema.shape === ofControlPlane));
+  return [part(false) as TenantOptions, part(true) as ControlPlaneOptions];
+}
+
+/** Kamaji's TenantControlPlane and the Service in front of it, from one set of options. */
+export class TenantControlPlane extends Construct {
+  /** It has the Terraform address that a TenantService with this construct's ID would have. */
+  readonly service: TenantService;
+  /** The underlying `kubernetes_manifest`. */
+  readonly resource: Manifest;
+  /** Kamaji's resource as declared, as a plain Kubernetes manifest. */
+  readonly manifest: KubeObject;
+  /** Set with `createNamespace`. */
+  readonly namespace?: NamespaceV1;
+
+  constructor(scope: Construct, id: string, props: TenantControlPlaneProps) {
+    super(scope, id);
+    const { provider, dependsOn: userDependencies = [], ...given } = props ?? {};
+    const subject = `TenantControlPlane ${this.node.path}`;
+    const parsed = parseOptions<object>(propsSchema, given);
+    if (!parsed.value) refuseErrors(subject, parsed.problems);
+    const [serviceOptions, controlPlane] = split(parsed.value ?? {});
+    const { options, controlPlaneManifest, problems } = checkControlPlane(serviceOptions, controlPlane, []);
+    refuseErrors(subject, [...parsed.problems, ...problems]);
+    // The Service shows its own warnings.
+    for (const problem of problems.filter(({ path }) => String(path[0]) in controlPlaneSchema.shape)) {
+      Annotations.of(this).addWarning(formatProblem(problem));
+    }
+    this.manifest = controlPlaneManifest;
+
+    if (controlPlane.createNamespace) this.namespace = sharedNamespace(this, options.namespace, provider);
+    const dependsOn = [...new Set([...userDependencies, ...(this.namespace ? [this.namespace] : [])])];
+    this.service = new TenantService(this, "Default", { ...options, provider, dependsOn } as TenantServiceProps);
+    this.resource = new ManifestResource(this, "ControlPlane", {
+      manifest: literalData({ ...controlPlaneManifest }),
+      // What was declared wins over an edit by hand, as it does on the Service.
+      fieldManager: { forceConflicts: true },
+      // Replacing a control plane loses its cluster.
+      lifecycle: { preventDestroy: true },
+      provider,
+      dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
+    });
+    this.resource.overrideLogicalId(TerraformStack.of(this).getLogicalId(this.node));
+  }
+}

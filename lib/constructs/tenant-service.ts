@@ -1,0 +1,84 @@
+import type { ServiceV1 } from "@cdktf/provider-kubernetes/lib/service-v1";
+import { Annotations, Fn, TerraformStack, Token, type ITerraformDependable, type TerraformProvider } from "cdktf";
+import { Construct } from "constructs";
+import { budgetSchema, type AzureBudget } from "../azure/capacity";
+import { fixedAddresses } from "../azure/frontend";
+import { formatProblem, refuseErrors } from "../base/problem";
+import type { ServiceManifest } from "../service/manifest";
+import type { ServiceOptions } from "../service/options";
+import { parseOptions } from "../service/parse";
+import { resolveTenant, type CheckedTenant } from "../service/tenant";
+import { needsLookup } from "./node-ports";
+import { ServiceLookup, ServiceResource } from "./references";
+import { serviceConfig } from "./service-config";
+import { StackChecks } from "./stack-checks";
+
+const INGRESS_IP = [0, "load_balancer", 0, "ingress", 0, "ip"];
+
+/** Terraform's own arguments. */
+export interface TerraformProps {
+  /** @default the stack's KubernetesProvider that has no alias */
+  readonly provider?: TerraformProvider;
+  /** @default [] */
+  readonly dependsOn?: readonly ITerraformDependable[];
+}
+
+export type TenantServiceProps = ServiceOptions & TerraformProps;
+
+/** The Service in front of one tenant's control plane. After one apply it is what was declared, whatever it was. */
+export class TenantService extends Construct {
+  /** Sets how much of Azure's load balancer the tenants of `scope`'s stack may use. */
+  static setAzureBudget(scope: Construct, budget: AzureBudget): void {
+    refuseErrors("The Azure budget", parseOptions(budgetSchema, budget).problems);
+    StackChecks.of(TerraformStack.of(scope)).budget = budget;
+  }
+
+  /** The underlying `kubernetes_service_v1`. */
+  readonly resource: ServiceV1;
+  /** The Service as declared, as a plain Kubernetes manifest. */
+  readonly manifest: ServiceManifest;
+
+  constructor(scope: Construct, id: string, props: TenantServiceProps) {
+    super(scope, id);
+    const { provider, dependsOn, ...given } = props ?? {};
+    const resolved = resolveTenant(given);
+    refuseErrors(`TenantService ${this.node.path}`, resolved.problems);
+    const { options, manifest, problems } = resolved as CheckedTenant;
+    for (const problem of problems) Annotations.of(this).addWarning(formatProblem(problem));
+    this.manifest = manifest;
+
+    const stack = TerraformStack.of(this);
+    StackChecks.of(stack).members.push({ key: this.node.path, options, manifest, provider });
+    const logicalId = stack.getLogicalId(this.node);
+    if (needsLookup(manifest.spec)) {
+      // Empty, not an error, while the Service does not exist. It must depend on nothing, to be read at plan time.
+      const { name, namespace } = manifest.metadata;
+      new ServiceLookup(this, "Live", { provider, metadata: { name, namespace } }).overrideLogicalId(logicalId);
+    }
+    // CDKTF leaves the ID "Default" out of an address, so that this construct's ID alone names the resource.
+    this.resource = new ServiceResource(this, "Default", {
+      ...serviceConfig(manifest, `data.kubernetes_service_v1.${logicalId}`),
+      waitForLoadBalancer: options.waitForLoadBalancer ?? false,
+      provider,
+      dependsOn: dependsOn?.length ? [...dependsOn] : undefined,
+    });
+  }
+
+  /** Such as `kubernetes_service_v1.acme`. */
+  get terraformAddress(): string {
+    return `${this.resource.terraformResourceType}.${this.resource.friendlyUniqueId}`;
+  }
+
+  /**
+   * The Service's IP address. That is the fixed one if it has one, and the cluster IP if it is no load balancer. Else
+   * it is a token for the address that the cloud gave, which is "" until there is one: see `waitForLoadBalancer`.
+   */
+  get address(): string {
+    if (this.manifest.spec.type !== "LoadBalancer") return this.resource.spec.clusterIp;
+    const [fixed] = fixedAddresses(this.manifest);
+    if (fixed !== undefined) return fixed;
+    // Indexed inside `try`, since the list is empty until then.
+    const ip = Fn.lookupNested(this.resource.interpolationForAttribute("status"), INGRESS_IP);
+    return Token.asString(Fn.try([ip, ""]));
+  }
+}

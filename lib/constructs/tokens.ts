@@ -1,0 +1,32 @@
+import { DefaultTokenResolver, StringConcat, Tokenization } from "cdktf";
+import type { IConstruct } from "constructs";
+import { isMap } from "../base/data";
+import { isUnknown } from "../base/unknown";
+
+const RESOLVER = new DefaultTokenResolver(new StringConcat());
+
+/** CDKTF encodes a token for a list of numbers as a list of one enormous number. */
+function isEnormous(value: unknown): boolean {
+  return typeof value === "number" && value < Number.MIN_SAFE_INTEGER;
+}
+
+/**
+ * Resolves tokens as CDKTF does, but asks it only about the values that hold one. CDKTF's own walk builds several
+ * objects for every key and value, which is most of the time that a large stack takes.
+ */
+export function resolveTokens<T>(scope: IConstruct, value: T, preparing: boolean = false): T {
+  const walk = (item: unknown): unknown => {
+    if (isUnknown(item) || (Array.isArray(item) && item.some(isEnormous))) {
+      return Tokenization.resolve(item, { scope, preparing, resolver: RESOLVER });
+    }
+    if (Array.isArray(item)) return item.map(walk).filter((part) => part !== undefined);
+    if (!isMap(item)) return item;
+    const resolved: Record<string, unknown> = {};
+    for (const key of Object.keys(item)) {
+      const inner = walk(item[key]);
+      if (inner !== undefined) resolved[walk(key) as string] = inner;
+    }
+    return resolved;
+  };
+  return walk(value) as T;
+}
