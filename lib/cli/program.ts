@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { addSynth } from "./synth";
 
 /**
  * Each command's file declares its flags and help, and loads the code that does the work with `await import()` inside
@@ -12,7 +13,7 @@ export function program(): Command {
     .enablePositionalOptions()
     .exitOverride();
 
-  // synth
+  addSynth(root);
 
   // explain
 

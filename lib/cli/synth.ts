@@ -1,0 +1,29 @@
+import { Option, type Command } from "commander";
+import { FILE_OF_FORMAT } from "../fleet/formats";
+import type { SynthFlags } from "./synth-run";
+
+const EXAMPLES = `
+Examples:
+  tenantgate synth fleet.yaml --out out --format hcl
+  tenantgate synth fleet.yaml --out out --format hcl --check
+  tenantgate synth fleet.yaml --out out --allow-remove acme`;
+
+export function addSynth(root: Command): void {
+  root
+    .command("synth")
+    .description("Write a fleet's stacks as Terraform JSON, as HCL or as Kubernetes YAML")
+    .argument("<fleet>", "the fleet file, or - for standard input")
+    .requiredOption("--out <dir>", "write into <dir>/stacks/<name>/")
+    .addOption(
+      new Option("--format <format>", "the output's format").choices(Object.keys(FILE_OF_FORMAT)).default("json"),
+    )
+    .option("--check", "write nothing; exit 1 with a diff if the output is stale")
+    .option(
+      "--allow-remove <tenant>",
+      "let this tenant's control plane be destroyed (repeat it, or use commas)",
+      (names: string, earlier: string[] = []) => [...earlier, ...names.split(",")],
+    )
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", EXAMPLES)
+    .action(async (file: string, flags: SynthFlags) => (await import("./synth-run")).synth(file, flags));
+}

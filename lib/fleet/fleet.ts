@@ -1,0 +1,70 @@
+/** The fleet file, read and checked in full. */
+import { checkAks } from "../azure/aks-check";
+import { compareText, groupBy, isMap } from "../base/data";
+import { under } from "../base/problem";
+import { backendBeside } from "./backend";
+import { checkStacks } from "./check-stacks";
+import { readInputSync, refuseInput } from "./input";
+import type { Fleet, FleetTenant, TenantGroup } from "./model";
+import { Report } from "./report";
+import { DEFAULT_FLEET_NAME, IGNORED_KEY, settingsSchema, type FleetSettings } from "./schema";
+import { kubernetesOf, parseTyped, readTenants } from "./tenants";
+import { parseYaml, type YamlDocument } from "./yaml";
+
+function onlyDocument(name: string, [first, second]: readonly YamlDocument[]): YamlDocument {
+  const remedy = "A fleet is a map with the key tenants; `tenantgate init` writes one to start from.";
+  if (!first) refuseInput(name, undefined, "it is empty", remedy);
+  if (!isMap(first.value)) refuseInput(name, first.line, "this is not a fleet", remedy);
+  if ("apiVersion" in first.value && "kind" in first.value) {
+    refuseInput(name, first.line, "this is a Kubernetes manifest, not a fleet", "`tenantgate import` makes one of it.");
+  }
+  if (second) refuseInput(name, second.line, "a second YAML document starts here", "Keep a fleet in one document.");
+  return first;
+}
+
+function readSettings(report: Report): FleetSettings {
+  const { document } = report;
+  const given = Object.fromEntries(Object.entries(document.value as object).filter(([key]) => !IGNORED_KEY.test(key)));
+  const { value = {}, problems } = parseTyped<FleetSettings>(settingsSchema, given, (path) => document.writtenAt(path));
+  report.add([...problems, ...under(["aks"], value.aks ? checkAks(value.aks) : [])]);
+  return value;
+}
+
+function groupsOf(name: string, settings: FleetSettings, tenants: readonly FleetTenant[]): TenantGroup[] {
+  const byStack = groupBy(tenants, ({ stack }) => stack);
+  const left = tenants.flatMap(({ movedFromStack }) => movedFromStack ?? []);
+  const others = [...byStack.keys(), ...Object.keys(settings.stacks ?? {}), ...left].sort();
+  return [...new Set([name, ...others])].map((stack) => ({
+    name: stack,
+    kubernetes: kubernetesOf(settings, stack),
+    backend: stack === name ? settings.backend : backendBeside(settings.backend, stack),
+    tenants: (byStack.get(stack) ?? []).sort((a, b) => compareText(a.key, b.key)),
+  }));
+}
+
+/** With `budget` off, a fleet that is past Azure's limits is let through, for a report to show. */
+export function readFleet(file: string, documents: readonly YamlDocument[], budget: boolean = true): Fleet {
+  const report = new Report(file, onlyDocument(file, documents));
+  const settings = readSettings(report);
+  const tenants = readTenants(report, settings);
+  const { name = DEFAULT_FLEET_NAME, backend, azureBudget } = settings;
+  const fleet = {
+    name,
+    stacks: groupsOf(name, settings, tenants),
+    aks: settings.aks || undefined,
+    backend,
+    azureBudget,
+  };
+  checkStacks(report, fleet, tenants, budget);
+  return { ...fleet, warnings: report.finish() };
+}
+
+/** Checks a fleet given as YAML or JSON text. A `TenantgateError` lists every error at once. */
+export function parseFleet(text: string, name: string = "fleet"): Fleet {
+  return readFleet(name, parseYaml({ name, text }));
+}
+
+/** Reads and checks a fleet file. A `TenantgateError` lists every error at once. */
+export function loadFleet(file: string): Fleet {
+  return parseFleet(readInputSync(file).text, file);
+}

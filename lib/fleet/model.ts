@@ -1,0 +1,71 @@
+/** A fleet that has been read and checked. */
+import type { AksOptions } from "../azure/aks-options";
+import type { AzureBudget } from "../azure/capacity";
+import type { KubeObject, ServiceManifest } from "../service/manifest";
+import type { TenantOptions } from "../service/options";
+import type { BackendOptions } from "./backend";
+import type { FleetControlPlane, KubernetesOptions, Placement } from "./schema";
+
+export interface FleetTenant extends Placement {
+  /** Its key in the file, which alone decides its Terraform address. */
+  readonly key: string;
+  readonly stack: string;
+  /** With the fleet's defaults merged in. */
+  readonly options: TenantOptions;
+  readonly manifest: ServiceManifest;
+  readonly controlPlane?: FleetControlPlane;
+  readonly controlPlaneManifest?: KubeObject;
+}
+
+/** The tenants that share one Terraform state. */
+export interface TenantGroup {
+  /** The stack's name. */
+  readonly name: string;
+  readonly kubernetes: KubernetesOptions;
+  readonly backend?: BackendOptions;
+  /** Sorted by key. */
+  readonly tenants: readonly FleetTenant[];
+}
+
+export interface Fleet {
+  readonly name: string;
+  /** The one with the fleet's name first. */
+  readonly stacks: readonly TenantGroup[];
+  readonly aks?: AksOptions;
+  readonly backend?: BackendOptions;
+  readonly azureBudget?: AzureBudget;
+  /** Ready to print, each with its file and line. */
+  readonly warnings: readonly string[];
+}
+
+export function aksStackName(fleetName: string): string {
+  return `${fleetName}-aks`;
+}
+
+/** Two stacks are taken to share a cluster when they name the same file and context. */
+export function clusterOf({ kubernetes }: Pick<TenantGroup, "kubernetes">): string {
+  return JSON.stringify([kubernetes.configPath, kubernetes.context]);
+}
+
+/** The `aks` block makes the cluster that the fleet's own `kubernetes` names, and no other. */
+export function isOnAks(ofFleet: KubernetesOptions, ofStack: KubernetesOptions): boolean {
+  return clusterOf({ kubernetes: ofFleet }) === clusterOf({ kubernetes: ofStack });
+}
+
+/** The name that the AKS stack gives a tenant's fixed address, if any. */
+export function privateDnsName({ privateDnsZone }: AksOptions, { tenant, azure }: TenantOptions): string | undefined {
+  return privateDnsZone && azure && (azure.ipv4 ?? azure.ipv6) ? `${tenant}.${privateDnsZone}` : undefined;
+}
+
+export function namespacesMadeBy(tenants: readonly FleetTenant[]): Set<string> {
+  return new Set(tenants.filter((one) => one.controlPlane?.createNamespace).map((one) => one.options.namespace));
+}
+
+/** Every object that the tenants declare, in an order in which they can be applied. */
+export function objectsOf(tenants: readonly FleetTenant[]): KubeObject[] {
+  const namespaces = [...namespacesMadeBy(tenants)].sort();
+  return [
+    ...namespaces.map((name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } })),
+    ...tenants.flatMap(({ manifest, controlPlaneManifest }) => [manifest, controlPlaneManifest ?? []].flat()),
+  ];
+}

@@ -1,0 +1,33 @@
+/** Reads options as people type them. Only a value that the schema refuses is respelt, and only if that mends it. */
+import type { z } from "zod";
+import { valueAt, withValue, type Path } from "../base/data";
+import { issuesOf, type Issue } from "../service/issues";
+
+const TRUTH = /^(?:(true|yes|on)|false|no|off)$/i;
+
+function respelling(issue: Issue, value: unknown, written: string | undefined): unknown {
+  if (issue.kind === "unknown-key") return undefined;
+  if (typeof value !== "string")
+    return issue.kind === "mismatch" && issue.types.includes("string") ? written : undefined;
+  const text = value.trim();
+  // With a leading zero it could be meant as octal.
+  const number = /^(0|[1-9]\d*)$/.test(text) ? Number(text) : undefined;
+  if (issue.kind === "fault") return number ?? text;
+  const truth = TRUTH.exec(text);
+  if (truth && (issue.types.includes("boolean") || issue.values.includes(false))) return truth[1] !== undefined;
+  if (issue.types.includes("number")) return number;
+  return issue.values.find((allowed) => String(allowed).toLowerCase() === text.toLowerCase());
+}
+
+export function respell(schema: z.ZodType, input: unknown, writtenAt: (path: Path) => string | undefined): unknown {
+  let value = input;
+  for (const issue of issuesOf(schema, input)) {
+    const other = respelling(issue, valueAt(input, issue.path), writtenAt(issue.path));
+    if (other === undefined) continue;
+    const changed = withValue(value, issue.path, other);
+    // A value of the wrong kind is better reported by what is wrong with it as the right kind.
+    const stillBad = (): boolean => issuesOf(schema, changed).some(({ path }) => String(path) === String(issue.path));
+    if (issue.kind === "mismatch" || !stillBad()) value = changed;
+  }
+  return value;
+}

@@ -1,0 +1,134 @@
+/** Reads each tenant of a fleet file, over the file's defaults. */
+import type { z } from "zod";
+import { checkTenantInAks } from "../azure/aks-tenant-check";
+import { isMap, merge, own, valueAt, type Path } from "../base/data";
+import { error, under, type Problem } from "../base/problem";
+import { checkControlPlane, type CheckedControlPlane } from "../service/control-plane";
+import { serviceName } from "../service/fields";
+import { NO_VALUE, parseOptions, type Parsed } from "../service/parse";
+import { checkTenant, type CheckedTenant } from "../service/tenant";
+import { isOnAks, privateDnsName, type FleetTenant } from "./model";
+import type { Report } from "./report";
+import {
+  DEFAULT_FLEET_NAME,
+  defaultsSchema,
+  entrySchema,
+  type FleetSettings,
+  type KubernetesOptions,
+  type TenantEntry,
+} from "./schema";
+import { respell } from "./spelling";
+
+/** Parses options as people type them. */
+export function parseTyped<T>(
+  schema: z.ZodType,
+  input: unknown,
+  writtenAt: (path: Path) => string | undefined,
+): Parsed<T> {
+  const parsed = parseOptions<T>(schema, input);
+  return parsed.problems.length === 0 ? parsed : parseOptions<T>(schema, respell(schema, input, writtenAt));
+}
+
+export function kubernetesOf(settings: FleetSettings, stack: string): KubernetesOptions {
+  return { ...settings.kubernetes, ...own(settings.stacks, stack)?.kubernetes };
+}
+
+function notAMap(path: Path, value: unknown, remedy: string): Problem {
+  return value === null ? error(path, ...NO_VALUE) : error(path, "it is not a map", remedy);
+}
+
+/** The defaults are checked on their own too, so that a fault shows even if every tenant overrides it. */
+function readDefaults(report: Report): Record<string, unknown> {
+  const { document } = report;
+  const given = valueAt(document.value, ["defaults"]);
+  if (!isMap(given)) {
+    if (given !== undefined) report.add([notAMap(["defaults"], given, "Write a tenant's options under it.")]);
+    return {};
+  }
+  const { problems } = parseTyped(defaultsSchema, given, (path) => document.writtenAt(["defaults", ...path]));
+  // What is missing here, each tenant may give.
+  report.add(
+    under(
+      ["defaults"],
+      problems.filter(({ path }) => valueAt(given, path) !== undefined),
+    ),
+  );
+  return Object.fromEntries(Object.entries(given).filter(([key]) => Object.hasOwn(defaultsSchema.shape, key)));
+}
+
+function checkOrigin(key: string, entry: TenantEntry, given: Record<string, unknown>, stack: string): Problem[] {
+  const { renamedFrom, movedFromStack } = entry;
+  const problems: Problem[] = [];
+  if (renamedFrom !== undefined && given.tenant === undefined && given.name === undefined) {
+    const cause = `the new key would also rename the Service to ${key}-gate, which replaces it`;
+    problems.push(error(["renamedFrom"], cause, `Add tenant: ${renamedFrom} to keep it.`));
+  }
+  if (renamedFrom !== undefined && movedFromStack !== undefined) {
+    const remedy = "Apply one change, remove its key, then make the other.";
+    problems.push(error(["movedFromStack"], "a tenant cannot be renamed and moved in one step", remedy));
+  }
+  if (movedFromStack === stack) {
+    problems.push(error(["movedFromStack"], `the tenant is in ${stack} now`, "Set stack to the new stack's name."));
+  }
+  return problems;
+}
+
+function readTenant(
+  report: Report,
+  settings: FleetSettings,
+  defaults: object,
+  key: string,
+  given: unknown,
+): FleetTenant[] {
+  const keyProblems = parseOptions(serviceName, key).problems;
+  report.addFor(key, keyProblems);
+  if (!isMap(given)) {
+    report.addFor(key, [notAMap([], given, "Write its options under it, or {} for the defaults alone.")]);
+    return [];
+  }
+  const merged = merge({ ...defaults, tenant: keyProblems.length > 0 ? "unnamed" : key }, given);
+  const writtenAt = (path: Path): string | undefined => report.document.writtenAt(report.origin(key, path));
+  const { value: entry, problems } = parseTyped<TenantEntry>(entrySchema, merged, writtenAt);
+  const reportedInDefaults = ({ path }: Problem): boolean => report.origin(key, path)[0] === "defaults";
+  report.addFor(
+    key,
+    problems.filter((problem) => !reportedInDefaults(problem)),
+  );
+  if (!entry) return [];
+
+  const {
+    controlPlane: block,
+    stack = settings.name ?? DEFAULT_FLEET_NAME,
+    adopt,
+    renamedFrom,
+    movedFromStack,
+    ...options
+  } = entry;
+  const aks = (isOnAks(settings.kubernetes ?? {}, kubernetesOf(settings, stack)) && settings.aks) || undefined;
+  const dnsName = aks && privateDnsName(aks, options);
+  const controlPlane =
+    block && dnsName ? { ...block, certSans: [...(block.certSans ?? []), dnsName] } : block || undefined;
+  const { problems: found, ...checked }: CheckedTenant | CheckedControlPlane = controlPlane
+    ? checkControlPlane(options, controlPlane, ["controlPlane"])
+    : checkTenant(options);
+  report.addFor(key, [
+    ...found,
+    ...checkOrigin(key, entry, given, stack),
+    ...(aks ? checkTenantInAks(aks, options) : []),
+  ]);
+  return keyProblems.length > 0 ? [] : [{ key, stack, adopt, renamedFrom, movedFromStack, controlPlane, ...checked }];
+}
+
+/** In the file's order. */
+export function readTenants(report: Report, settings: FleetSettings): FleetTenant[] {
+  const defaults = readDefaults(report);
+  const tenants = valueAt(report.document.value, ["tenants"]);
+  if (isMap(tenants)) {
+    return Object.entries(tenants).flatMap(([key, given]) => readTenant(report, settings, defaults, key, given));
+  }
+  // A file cut short must not read as a wish to destroy every tenant.
+  const missing = error([], "a fleet needs the key tenants", "Add it; write tenants: {} if none is really meant.");
+  const remedy = "Write each tenant's name as a key, with its options under it.";
+  report.add([tenants === undefined ? missing : notAMap(["tenants"], tenants, remedy)]);
+  return [];
+}

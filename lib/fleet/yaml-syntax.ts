@@ -1,0 +1,70 @@
+/** YAML text to syntax trees, within limits, with syntax errors in plain words. */
+import { Composer, Lexer, LineCounter, Parser, type CST, type Document, type YAMLError } from "yaml";
+import { TenantgateError } from "../base/errors";
+import { printable } from "../base/text";
+import { lineAt, MAX_DEPTH, refuseInput, tooDeep, type Input } from "./input";
+
+/** A fleet of 10,000 tenants has about 2 MB. The parser needs some 50 bytes of memory for each byte. */
+export const MAX_YAML_BYTES = 32 * 1024 * 1024;
+const MAX_SYNTAX_ERRORS = 5;
+/** As indentation, or straight after a key's colon. */
+const UNUSUAL_SPACE =
+  /^ *(?:[\u00a0\u2000-\u200b\u202f\u3000]\s*(?:-|[\w-]+:)|[\w-]+:[\u00a0\u2000-\u200b\u202f\u3000])/m;
+
+export interface Syntax {
+  readonly documents: readonly Document.Parsed[];
+  lineOf(offset: number): number;
+}
+
+/** Runs the parser token by token, to stop at the depth limit before the rest is read. */
+function* tokensOf({ name, text }: Input, lines: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) tooDeep(name, lines.lineStarts.length);
+  }
+  yield* parser.end();
+}
+
+function remedyFor({ code }: YAMLError): string {
+  if (code === "TAB_AS_INDENT") return "Indent with spaces.";
+  if (code === "TAG_RESOLVE_FAILED") return "Remove the tag, or quote text that starts with !.";
+  return "Check the indentation, quotes and brackets here; text with ': ' or a special first character needs quotes.";
+}
+
+/** What an editor or a web page leaves behind, and the parser would report as something else or not at all. */
+function refuseStrayCharacters({ name, text }: Input): void {
+  const conflict = /^<{7} /m.exec(text);
+  if (conflict) refuseInput(name, lineAt(text, conflict.index), "a merge conflict is marked here", "Resolve it.");
+  const space = UNUSUAL_SPACE.exec(text);
+  if (space) {
+    const cause = "there is a no-break or other unusual space here, as text pasted from a web page has";
+    refuseInput(name, lineAt(text, space.index), cause, "Type plain spaces.");
+  }
+}
+
+export function parseSyntax(input: Input): Syntax {
+  const { name, text } = input;
+  if (text.length > MAX_YAML_BYTES) {
+    const cause = `it is larger than the limit of ${MAX_YAML_BYTES / 2 ** 20} MB for YAML`;
+    refuseInput(name, undefined, cause, "Split it, or give manifests as JSON.");
+  }
+  refuseStrayCharacters(input);
+  const lines = new LineCounter();
+  // The parser's own search for duplicate keys takes quadratic time, so they are found later.
+  const documents = [...new Composer({ uniqueKeys: false, schema: "core" }).compose(tokensOf(input, lines))];
+  const lineOf = (offset: number): number => lines.linePos(offset).line;
+  const errors = documents.flatMap((document) => [
+    ...document.errors,
+    ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED"),
+  ]);
+  if (errors.length === 0) return { documents, lineOf };
+  // One slip gives many errors. The parser's words may quote the line, which could hold a secret, so they are cut.
+  const byLine = new Map(errors.reverse().map((error) => [lineOf(error.pos[0]), error]));
+  const report = [...byLine]
+    .sort(([a], [b]) => a - b)
+    .slice(0, MAX_SYNTAX_ERRORS)
+    .map(([line, error]) => `${name}:${line}: not valid YAML: ${error.message.split(": ")[0]}. ${remedyFor(error)}`);
+  throw new TenantgateError(report.map(printable).join("\n"));
+}

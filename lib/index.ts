@@ -1,0 +1,21 @@
+export { FleetStack, type FleetStackProps } from "../stacks/fleet-stack";
+export { addFleet } from "../stacks/fleet-stacks";
+export type { AzureBudget } from "./azure/capacity";
+export type { AzureOptions, ProbeOptions } from "./azure/options";
+export { TenantgateError } from "./base/errors";
+export { TenantControlPlane, type TenantControlPlaneProps } from "./constructs/tenant-control-plane";
+export { TenantService, type TenantServiceProps, type TerraformProps } from "./constructs/tenant-service";
+export type { AzurermBackendOptions, BackendOptions } from "./fleet/backend";
+export { loadFleet, parseFleet } from "./fleet/fleet";
+export { guardFleet, type GuardOptions } from "./fleet/guard";
+export type { Fleet, FleetTenant, TenantGroup } from "./fleet/model";
+export { containerPorts, type ContainerPort } from "./service/container-ports";
+export type { AddonOptions, ControlPlaneOptions } from "./service/control-plane-options";
+export type { KubeObject, Protocol, ServiceManifest, ServicePort, ServiceSpec } from "./service/manifest";
+export type {
+  ClusterIpOptions,
+  ControlPlanePortOptions,
+  LoadBalancerOptions,
+  NodePortOptions,
+  PortOptions,
+} from "./service/options";

@@ -1,0 +1,126 @@
+import {
+  App,
+  AzurermBackend,
+  DISABLE_STACK_TRACE_IN_METADATA,
+  LocalBackend,
+  TerraformElement,
+  TerraformOutput,
+  TerraformStack,
+  type IStackSynthesizer,
+} from "cdktf";
+import { Construct, type IConstruct } from "constructs";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { compareText, isMap, own, valueAt, withValue } from "../lib/base/data";
+import { refuseErrors, under } from "../lib/base/problem";
+import { block, labelled } from "../lib/constructs/hcl";
+import { resolveTokens } from "../lib/constructs/tokens";
+import { backendSchema, type BackendOptions } from "../lib/fleet/backend";
+import { FILE_OF_FORMAT, GENERATED } from "../lib/fleet/formats";
+import { parseOptions } from "../lib/service/parse";
+
+type Config = Record<string, unknown>;
+
+/** Blocks of these types open the file, in this order. */
+const OPENING = ["terraform", "provider", "variable", "locals"];
+/** The rest are sorted by name, and within one name in this order, so that a tenant's blocks stand together. */
+const WITHIN_NAME = ["removed", "moved", "import", "data", "resource", "module", "output"];
+
+/** Merges as CDKTF does: maps key by key, and lists end to end. */
+function mergeInto(target: Config, source: Config): void {
+  for (const [key, value] of Object.entries(source)) {
+    const present = own(target, key);
+    if (isMap(present) && isMap(value)) mergeInto(present, value);
+    else if (Array.isArray(present) && Array.isArray(value)) present.push(...value);
+    else target[key] = value;
+  }
+}
+
+function elementsIn(scope: IConstruct): TerraformElement[] {
+  const children = scope.node.children.filter((child) => !TerraformStack.isStack(child)).flatMap(elementsIn);
+  return TerraformElement.isTerraformElement(scope) ? [scope, ...children] : children;
+}
+
+/** Takes the format from the app, which CDKTF alone does not, and leaves no file of the other format behind. */
+function oneFormatSynthesizer(stack: TerraformStack): IStackSynthesizer {
+  const usual = stack.synthesizer;
+  return {
+    synthesize(session) {
+      const { hclOutput } = App.of(stack);
+      Object.assign(usual, { hclOutput }).synthesize(session);
+      const folder = join(session.outdir, session.manifest.forStack(stack).workingDirectory);
+      rmSync(join(folder, FILE_OF_FORMAT[hclOutput ? "json" : "hcl"]), { force: true });
+    },
+  };
+}
+
+/**
+ * A stack whose output is the same on every machine, and whose HCL is clean under `terraform fmt` and means what its
+ * JSON means. Constructs of your own may be added to it.
+ */
+export class PortableStack extends TerraformStack {
+  /** Comments to write above the blocks of each name in HCL. In JSON they are listed under `//`. */
+  protected readonly notes = new Map<string, string>();
+
+  constructor(scope: Construct, id: string, backend?: BackendOptions) {
+    super(scope, id);
+    // A warning's stack trace would put this machine's paths into the manifest.
+    this.node.setContext(DISABLE_STACK_TRACE_IN_METADATA, true);
+    this.synthesizer = oneFormatSynthesizer(this);
+    if (backend) refuseErrors(this.node.path, under(["backend"], parseOptions(backendSchema, backend).problems));
+    // The backend's ID is fixed, so it gets a scope of its own and leaves that ID free for a tenant.
+    const state = new Construct(this, "State");
+    if (backend?.azurerm) new AzurermBackend(state, { key: `${id}.tfstate`, ...backend.azurerm });
+    // From DIR/stacks/<id>/ to beside DIR: where CDKTF would put it, but with no absolute path.
+    else new LocalBackend(state, { path: backend?.local?.path ?? `../../../terraform.${id}.tfstate` });
+  }
+
+  override prepareStack(): void {
+    for (const element of elementsIn(this)) resolveTokens(this, element.toTerraform(), true);
+  }
+
+  override toTerraform(): Config {
+    const metadata: Config = { stackName: this.node.id };
+    const config: Config = {};
+    let outputs: unknown = {};
+    for (const element of elementsIn(this)) {
+      mergeInto(metadata, resolveTokens(this, element.toMetadata()));
+      mergeInto(config, resolveTokens(this, element.toTerraform()));
+      if (TerraformOutput.isTerraformOutput(element)) {
+        outputs = withValue(outputs, element.node.path.split("/"), element.friendlyUniqueId);
+      }
+    }
+    mergeInto(config, resolveTokens(this, this["rawOverrides"]));
+    const notes = [...this.notes].sort(([a], [b]) => compareText(a, b)).map(([, note]) => note);
+    return { "//": { metadata, notes, outputs }, ...config };
+  }
+
+  override toHclTerraform(): { hcl: string; metadata: Config } {
+    const { "//": comment, ...config } = this.toTerraform();
+    const elements = new Map<unknown, TerraformElement>(elementsIn(this).map((one) => [one.node.path, one]));
+    const providers = this.allProviders();
+    const shapeOf = (type: string, labels: readonly string[], body: Config): unknown => {
+      const element =
+        type === "provider"
+          ? providers.find((one) => one.terraformResourceType === labels[0] && one.alias === body.alias)
+          : elements.get(valueAt(body, ["//", "metadata", "path"]));
+      return [valueAt(element?.toHclTerraform(), [type, ...labels])].flat()[0];
+    };
+    const blocks = Object.entries(config).flatMap(([type, value]) =>
+      labelled(type, value).map(([labels, body]) => ({
+        name: OPENING.includes(type) ? "" : (labels.at(-1) ?? String(body.to ?? body.from).replace(/.*\./, "")),
+        rank: [...OPENING, ...WITHIN_NAME].indexOf(type),
+        text: block(type, labels, body, shapeOf(type, labels, body)),
+      })),
+    );
+    blocks.sort((a, b) => compareText(a.name, b.name) || a.rank - b.rank || compareText(a.text, b.text));
+    const written = blocks.map(({ name, text }, index) => {
+      const note = blocks[index - 1]?.name === name ? undefined : this.notes.get(name);
+      return note ? `# ${note}\n${text}` : text;
+    });
+    return {
+      hcl: `# ${GENERATED}\n\n${written.join("\n\n")}\n`,
+      metadata: { "//": comment, terraform: config.terraform },
+    };
+  }
+}

@@ -1,0 +1,13 @@
+import { Construct } from "constructs";
+import type { Fleet } from "../lib/fleet/model";
+import { addFleet } from "./fleet-stacks";
+
+/** The text of each stack of a fleet, by the stack's name. It touches no file, which an `App` would. */
+export function renderFleet(fleet: Fleet, format: "json" | "hcl"): Map<string, string> {
+  return new Map(
+    addFleet(new Construct(undefined as never, ""), fleet).map((stack) => [
+      stack.node.id,
+      format === "hcl" ? stack.toHclTerraform().hcl : `${JSON.stringify(stack.toTerraform(), null, 2)}\n`,
+    ]),
+  );
+}
