@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { addSynth } from "./synth";
+import { addTrace } from "./trace";
 
 /**
  * Each command's file declares its flags and help, and loads the code that does the work with `await import()` inside
@@ -21,7 +22,7 @@ export function program(): Command {
 
   // verify
 
-  // trace
+  addTrace(root);
 
   return root;
 }

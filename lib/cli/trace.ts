@@ -1,0 +1,68 @@
+import type { Command } from "commander";
+import { withoutCredentials } from "../trace/credentials";
+import { openCluster, withClusterFlags, type ClusterFlags } from "./cluster-flags";
+import { print, printJson, tell } from "./output";
+
+interface Flags extends ClusterFlags {
+  readonly repo: string;
+  readonly env?: string[];
+  readonly path?: string[];
+  readonly field?: string;
+  readonly scope?: string;
+  readonly json?: boolean;
+}
+
+const HELP = `
+Targets:
+  https://HOST/PATH[#FIELD]                       a status page, in JSON or text
+  k8s:[CONTEXT/]NAMESPACE/DEPLOYMENT[#CONTAINER]  the image tags of a Deployment's running pods
+
+Examples:
+  tenantgate trace 3f2a9c0 --repo ../gateway --env prod=https://api.example.com/status
+  tenantgate trace 3f2a9c0 --repo ../mono --path services/gateway --env 'prod=https://example.com/info#git.commit'
+  tenantgate trace 3f2a9c0 --repo ../kamaji --env test=k8s:aks-test/kamaji-system/kamaji prod=k8s:aks-prod/kamaji-system/kamaji
+
+Exit status: 0 live everywhere, 1 not live or reverted somewhere, 2 bad input or unknown somewhere.`;
+
+async function run(commit: string, flags: Flags): Promise<void> {
+  const [{ parseEnvironments }, { trace }, { exitStatus, formatTrace }] = await Promise.all([
+    import("../trace/target"),
+    import("../trace/trace"),
+    import("./trace-report"),
+  ]);
+  const clients = new Map<string | undefined, ReturnType<typeof openCluster>>();
+  const report = await trace(commit, {
+    repo: flags.repo,
+    environments: parseEnvironments(flags.env ?? []),
+    paths: flags.path ?? [],
+    scope: flags.scope,
+    field: flags.field,
+    timeoutSeconds: flags.requestTimeout ?? 20,
+    connect: (context = flags.context) => {
+      const client = clients.get(context) ?? openCluster({ ...flags, context });
+      clients.set(context, client);
+      return client;
+    },
+  });
+  if (flags.json) printJson(report);
+  else print(formatTrace(report));
+  process.exitCode = exitStatus(report);
+}
+
+export function addTrace(root: Command): void {
+  const command = root
+    .command("trace")
+    .description("say whether a fix is running, environment by environment")
+    .argument("<commit>", "the fix, as any revision that git knows")
+    .option("--repo <dir>", "a full clone of its repository", ".")
+    .requiredOption("--env <name=target...>", "an environment, and where to read its version")
+    .option("--path <path...>", "say whether the commit touches this part of the repository")
+    .option("--field <name>", "the field of the status pages that holds the version (default: version)")
+    .option("--scope <name>", "read the version 1.0.7 as the tag v1.0.7-NAME or NAME/v1.0.7")
+    .option("--json", "print the result as JSON");
+  withClusterFlags(command)
+    .addHelpText("after", HELP)
+    // Commander quotes a misspelt flag whole, and with it any URL after its "=".
+    .configureOutput({ outputError: (message) => tell(withoutCredentials(message.trimEnd())) })
+    .action(run);
+}
