@@ -1,5 +1,6 @@
 import { compareText, valueAt } from "../base/data";
 import { show } from "../base/text";
+import { known } from "../base/unknown";
 import { familyOf, parseAddress } from "../service/addresses";
 import type { IpFamily } from "../service/manifest";
 import { observe, type Observation } from "./codes";
@@ -123,8 +124,10 @@ function accessOf(
   given: KnownAddresses,
 ): Access {
   const isOpen = ranges.length + tags.length === 0 && !service.isOn(KEY.internal);
-  const tagSources = (isOpen ? ["Internet"] : [...new Set(tags)]).map((tag) => [tag]);
-  const tokens = ranges.filter(({ isValid, range }) => isValid && !range).map(({ text }) => text);
+  const tagSources = (isOpen ? ["Internet"] : [...new Set(tags)]).map((tag) => [
+    known(tag) ?? "tags known after apply",
+  ]);
+  const tokens = ranges.some(({ isValid, range }) => isValid && !range) ? ["ranges known after apply"] : [];
   const families: readonly IpFamily[] = service.isOn(KEY.disableNsg) ? [] : ["IPv4", "IPv6"];
   const sides = families.flatMap((family) => {
     const addresses = [...ofFamily(additionalAddresses(service), family), ...ownDestinations(service, family, given)];

@@ -1,7 +1,7 @@
 import { isMap, own, valueAt } from "../base/data";
 import { isUnknown, known, UNKNOWN } from "../base/unknown";
 import type { TenantOptions } from "../service/options";
-import { API_SERVER, declaredPorts, entryName, type DeclaredPort } from "../service/ports";
+import { API_SERVER, declaredPorts, servicePorts, type DeclaredPort } from "../service/ports";
 import { KEY, portKey, PROBE_SETTINGS, RANGE_KEYS } from "./keys";
 import type { AzureOptions, PrivateLinkOptions, ProbeOptions } from "./options";
 
@@ -51,8 +51,9 @@ export function visiblePorts({ apiServer, konnectivity, ports = [] }: TenantOpti
 }
 
 /** Whether an item of `portsWithoutRule` means this port. */
-export function isNamedBy(item: string | number, { name, port, protocols }: DeclaredPort): boolean {
-  return String(item) === String(port) || item === name || protocols.some((it) => entryName(name, it) === item);
+export function isNamedBy(item: string | number, port: DeclaredPort): boolean {
+  const names = [port.name, ...servicePorts([port]).map(({ name }) => name)];
+  return [String(port.port), ...names].includes(String(item));
 }
 
 function hasRanges({ sourceRanges = [], annotations }: TenantOptions): boolean {

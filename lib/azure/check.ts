@@ -9,37 +9,16 @@ import { isNamedBy, TYPED_KEYS, visiblePorts } from "./annotations";
 import { mayConcernAzure } from "./checks/spelling";
 import { CODES, type Observation } from "./codes";
 import { examine } from "./examine";
-import { KEY, parsePortKey, PREFIX, readKey, SERVICE_WIDE } from "./keys";
+import { KEY, PREFIX, readKey, SERVICE_WIDE } from "./keys";
+import { optionOfField, optionOfKey } from "./option-paths";
 import type { AzureOptions } from "./options";
 import { AzureService, FIELD } from "./service";
-
-const FIELD_OPTIONS = new Map<string, Path>([
-  [FIELD.ranges, ["sourceRanges"]],
-  [FIELD.ports, ["ports"]],
-  [FIELD.allocateNodePorts, ["allocateNodePorts"]],
-  [FIELD.trafficPolicy, ["externalTrafficPolicy"]],
-  [FIELD.externalIps, ["externalIps"]],
-  [FIELD.families, ["ipFamilies"]],
-  [FIELD.class, ["loadBalancerClass"]],
-]);
-const KEY_OPTIONS = new Map<string, Path>(TYPED_KEYS.map(({ key, path }) => [key, ["azure", ...path]]));
-
-/** The option that writes an annotation, for a tenant that has `azure`. */
-function optionFor(key: string, ports: readonly DeclaredPort[]): Path | undefined {
-  const parsed = parsePortKey(key);
-  if (!parsed) return KEY_OPTIONS.get(key);
-  const { setting } = parsed;
-  if (setting === "noRule") return ["azure", "portsWithoutRule"];
-  const sharing = ports.filter(({ port }) => port === parsed.port);
-  const port = sharing.find(({ probe }) => probe !== undefined) ?? sharing[0];
-  return port && [...port.path, "probe", ...(setting === "noProbe" ? [] : [setting])];
-}
 
 function* ownedKeys(options: TenantOptions, rawKeys: readonly string[], ports: DeclaredPort[]): Generator<Problem> {
   for (const written of rawKeys) {
     const key = readKey(written) ?? written;
     const path = ["annotations", written];
-    const option = optionFor(key, ports);
+    const option = optionOfKey(key, ports);
     if (option) yield error(path, "a typed option owns this annotation", `Remove it, and use ${formatPath(option)}.`);
     const setting = Object.entries(SERVICE_WIDE).find(([, wide]) => wide === key)?.[0];
     // Nothing else can set the timing of the health check node port's probe, since its number is not known yet.
@@ -108,7 +87,7 @@ function modelProblems(
   ports: DeclaredPort[],
 ): Problem[] {
   const typed = (subject: string): Path | undefined =>
-    FIELD_OPTIONS.get(subject) ?? (options.azure && !rawKeys.includes(subject) ? optionFor(subject, ports) : undefined);
+    optionOfField(subject) ?? (options.azure && !rawKeys.includes(subject) ? optionOfKey(subject, ports) : undefined);
   const service = new AzureService(manifest, (subject) => {
     const path = typed(subject);
     return path ? formatPath(path) : subject.replace(PREFIX, "");

@@ -1,4 +1,5 @@
-export type Severity = "error" | "warning" | "note";
+export const SEVERITIES = ["error", "warning", "note"] as const;
+export type Severity = (typeof SEVERITIES)[number];
 
 /**
  * Every finding's code, with its weight. `refused` is a warning in `explain`, since Azure carries on, and an error in
@@ -17,8 +18,10 @@ export const CODES = {
   "ranges-conflict": "error",
   "tags-with-ranges": "error",
   "deny-hits-nodes": "error",
+  "floating-ip-mismatch": "error",
   "private-link-unsupported": "error",
   "load-balancer-with-address": "error",
+  "address-clash": "error",
   "capacity-exceeded": "error",
   "misspelt-annotation": "refused",
   "unread-annotation": "refused",
@@ -90,4 +93,9 @@ export function toFinding({ code, cause, remedy }: Observation): Finding {
   // A cause may open with a key or a field, whose spelling must stay.
   const sentence = cause.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
   return { code, severity: severityOf(code), message: `${sentence}. ${remedy}` };
+}
+
+/** Orders errors first. */
+export function bySeverity(a: Finding, b: Finding): number {
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 }

@@ -1,6 +1,6 @@
 import type { ServiceManifest } from "../service/manifest";
 import type { Access, AccessError } from "./access";
-import { toFinding, type Finding, type Observation, type Severity } from "./codes";
+import { bySeverity, toFinding, type Finding, type Observation } from "./codes";
 import { examine, type Examination, type PredictOptions } from "./examine";
 import { PREFIX } from "./keys";
 import type { Rule } from "./rules";
@@ -19,8 +19,6 @@ export interface AzurePrediction {
   readonly findings: readonly Finding[];
 }
 
-const ORDER: readonly Severity[] = ["error", "warning", "note"];
-
 function errorOf(fault: Observation | undefined): AzurePrediction["error"] {
   if (!fault) return null;
   // The provider's error names no key when it is the product of two that is at fault.
@@ -29,9 +27,13 @@ function errorOf(fault: Observation | undefined): AzurePrediction["error"] {
 }
 
 /** Like {@link examine}, for a Service whose fields may be of any shape. */
-export function examineManifest(manifest: ServiceManifest, options?: PredictOptions): Examination {
+export function examineManifest(
+  manifest: ServiceManifest,
+  options?: PredictOptions,
+  name?: AzureService["name"],
+): Examination {
   const fault = shapeFault(manifest);
-  return fault ? { observations: [fault] } : examine(new AzureService(manifest), options);
+  return fault ? { observations: [fault] } : examine(new AzureService(manifest, name), options);
 }
 
 export function predictionOf({ rulePlan, accessPlan, observations }: Examination): AzurePrediction {
@@ -40,7 +42,7 @@ export function predictionOf({ rulePlan, accessPlan, observations }: Examination
     rules: rulePlan?.faults.length === 0 ? rulePlan.rules.map(({ rule }) => rule) : [],
     access: accessPlan?.access ?? null,
     error: errorOf(invalid ?? rulePlan?.faults[0] ?? accessPlan?.faults[0]),
-    findings: observations.map(toFinding).sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity)),
+    findings: observations.map(toFinding).sort(bySeverity),
   };
 }
 

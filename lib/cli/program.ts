@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { addExplain } from "./explain";
 import { addSynth } from "./synth";
 import { addTrace } from "./trace";
 
@@ -16,7 +17,7 @@ export function program(): Command {
 
   addSynth(root);
 
-  // explain
+  addExplain(root);
 
   // diagnose
 

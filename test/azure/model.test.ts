@@ -133,7 +133,7 @@ test("a token hides only the part that hangs on it", () => {
     internal({ "LB-tcp-idle-timeout": UNKNOWN, "LB-ipv4": UNKNOWN }, { loadBalancerSourceRanges: [UNKNOWN] }),
   );
   expect({ rules, error }).toEqual({ rules: [], error: null });
-  expect(access).toMatchObject({ internal: true, allow: [{ sources: [UNKNOWN], ports: [6443] }] });
+  expect(access).toMatchObject({ internal: true, allow: [{ sources: ["ranges known after apply"], ports: [6443] }] });
   expect(findings.map(({ code }) => code)).toEqual(
     expect.arrayContaining(["known-after-apply", "ranges-without-deny"]),
   );

@@ -116,7 +116,7 @@ function unusedKey(service: AzureService, plan: RulePlan, key: string): Observat
   return ignored(service, key, ["under the Local policy it probes the health check node port"]);
 }
 
-const RULE_KEYS: readonly string[] = [KEY.idleTimeout, KEY.disableTcpReset, KEY.disableFloatingIp];
+const RULE_KEYS: readonly string[] = [KEY.idleTimeout, KEY.disableTcpReset];
 
 /** Keys for rules and probes that had no say in any of them. */
 export function ignoredByRules(service: AzureService, plan: RulePlan): Observation[] {

@@ -25,6 +25,12 @@ export function* ruleTraps(service: AzureService, { rules, faults, swallowed }: 
       yield observe("unconfirmed", KEY.idleTimeout, cause, `If Azure rejects it, lower ${name(KEY.idleTimeout)}.`);
     }
   }
+  if (service.hasHaPorts && service.isOn(KEY.disableFloatingIp)) {
+    const cause =
+      `with high-availability ports the rule ignores ${name(KEY.disableFloatingIp)}, ` +
+      "but the security rules follow it to the nodes, so they should miss the traffic (inferred)";
+    yield observe("floating-ip-mismatch", KEY.disableFloatingIp, cause, "Remove one of the two.");
+  }
   if (service.families.length > 1) {
     const cause = `dual stack builds each rule once for each family: ${count(rules.length, "rule")} in all`;
     yield observe("dual-stack", FIELD.families, cause, "Allow for that in the nodes' budget of rules.");
