@@ -92,11 +92,11 @@ export interface AksOptions {
   readonly tags?: Readonly<Record<string, string>>;
 }
 
-// AKS allows 63 characters and underscores, but the name is also the DNS prefix, which allows neither.
+// Narrower than AKS itself, since the name is also the DNS prefix's and the identity's.
 const clusterName = matching(
-  /^[A-Za-z0-9]([-A-Za-z0-9]{0,52}[A-Za-z0-9])?$/,
+  /^[A-Za-z0-9][-A-Za-z0-9]{1,52}[A-Za-z0-9]$/,
   "a valid cluster name",
-  "Use at most 54 letters, digits and hyphens, with no hyphen first or last.",
+  "Use 3 to 54 letters, digits and hyphens, with no hyphen first or last.",
 );
 
 const resourceGroup = matching(
