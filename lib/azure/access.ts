@@ -6,7 +6,7 @@ import type { IpFamily } from "../service/manifest";
 import { observe, type Observation } from "./codes";
 import { fixedAddress } from "./frontend";
 import { commaList, KEY, trim } from "./keys";
-import { addressText, listRanges, mergeRanges, type ListedRange } from "./ranges";
+import { addressText, mergeRanges, type ListedRange } from "./ranges";
 import { unsupportedProtocol } from "./rules";
 import { FIELD, type AzureService, type PortRef } from "./service";
 
@@ -96,7 +96,7 @@ function faultsOf(service: AzureService, ranges: readonly ListedRange[]): [Acces
   if (key !== undefined && valid[0]?.subject === FIELD.ranges) {
     const cause =
       `Azure rejects ranges in both ${service.name(FIELD.ranges)} and ${service.name(key)}, ` +
-      "and may by then have made the frontend without its security rules";
+      "on deletion too, and may by then have made the frontend without its security rules";
     const remedy = `Keep them all in ${service.name(FIELD.ranges)}.`;
     faults.push(["spec-and-annotation-ranges", observe("ranges-conflict", key, cause, remedy)]);
   }
@@ -151,8 +151,7 @@ function accessOf(
 }
 
 /** The rules that the provider writes to the NSG for a Service. */
-export function planAccess(service: AzureService, given: KnownAddresses = {}): AccessPlan {
-  const ranges = listRanges(service);
+export function planAccess(service: AzureService, ranges: readonly ListedRange[], given: KnownAddresses): AccessPlan {
   const tags = commaList(service.peek(KEY.serviceTags));
   const faults = faultsOf(service, ranges);
   const reason = faults[0]?.[0];

@@ -7,6 +7,7 @@ import { ruleTraps } from "./checks/rules";
 import { strayKeys, strayValues } from "./checks/spelling";
 import { observe, type Observation } from "./codes";
 import type { ProbeMode } from "./probes";
+import { listRanges } from "./ranges";
 import { planRules, type RulePlan } from "./rules";
 import { FIELD, ifDecided, type AzureService } from "./service";
 
@@ -49,12 +50,14 @@ export function examine(service: AzureService, options: PredictOptions = {}): Ex
     return { observations: run(checks.map((check) => () => check(service))) };
   }
   const rulePlan = isAzures && ifDecided(() => planRules(service, options.probeMode ?? "service"));
-  const accessPlan = isAzures && ifDecided(() => planAccess(service, options));
+  const ranges = isAzures && ifDecided(() => listRanges(service));
+  const accessPlan = ranges && ifDecided(() => planAccess(service, ranges, options));
   const checks: Check[] = [strayKeys, strayValues, frontendValues].map((check) => () => check(service));
   if (isAzures) {
-    const more = [ignoredByFrontend, loadBalancerChoice, privateLinkTraps, rangeTraps];
+    const more = [ignoredByFrontend, loadBalancerChoice, privateLinkTraps];
     checks.push(...more.map((check) => () => check(service)));
   }
+  if (ranges) checks.push(() => rangeTraps(service, ranges));
   if (rulePlan) checks.push(...[ruleTraps, ignoredByRules, probeTraps].map((check) => () => check(service, rulePlan)));
   if (accessPlan) checks.push(() => accessTraps(service, accessPlan));
   if (!rulePlan || !accessPlan) {

@@ -81,6 +81,7 @@ const SETTING_OF = new Map<string, PortSetting>(
 
 /** The reverse of {@link portKey}. */
 export function parsePortKey(key: string): { readonly port: number; readonly setting: PortSetting } | undefined {
+  if (key.charAt(PREFIX.length) !== "p") return undefined;
   const [, port, suffix = ""] = /^service\.beta\.kubernetes\.io\/port_([1-9]\d{0,4})_(.+)$/.exec(key) ?? [];
   const setting = SETTING_OF.get(suffix);
   return setting && { port: Number(port), setting };
@@ -113,12 +114,13 @@ export function isProbeKey(key: string): boolean {
   return key.includes("health-probe");
 }
 
+const SPACE = /\p{White_Space}/u;
+
 /** Go's `strings.TrimSpace`, which differs from JavaScript's `trim` on U+0085 and U+FEFF. */
 export function trim(text: string): string {
-  const space = /\p{White_Space}/u;
   let [start, end] = [0, text.length];
-  while (start < end && space.test(text.charAt(start))) start++;
-  while (end > start && space.test(text.charAt(end - 1))) end--;
+  while (start < end && SPACE.test(text.charAt(start))) start++;
+  while (end > start && SPACE.test(text.charAt(end - 1))) end--;
   return text.slice(start, end);
 }
 

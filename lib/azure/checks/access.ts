@@ -3,7 +3,7 @@ import { familyOf, parseAddress, parseRange } from "../../service/addresses";
 import type { Access, AccessPlan } from "../access";
 import { observe, type Observation } from "../codes";
 import { KEY, portKey } from "../keys";
-import { listRanges, mergeRanges } from "../ranges";
+import { mergeRanges, type ListedRange } from "../ranges";
 import { FIELD, portLabel, type AzureService } from "../service";
 
 function rangeRemedy(text: string): string {
@@ -15,9 +15,8 @@ function rangeRemedy(text: string): string {
 }
 
 /** Faults of the ranges themselves, which need nothing else of the Service to be known. */
-export function* rangeTraps(service: AzureService): Generator<Observation> {
+export function* rangeTraps(service: AzureService, ranges: readonly ListedRange[]): Generator<Observation> {
   const { name } = service;
-  const ranges = listRanges(service);
   const effect = ranges.some(({ isValid }) => isValid) ? "denies all that is not listed" : "locks everyone out";
   for (const { subject, text } of ranges.filter(({ isValid }) => !isValid)) {
     const cause = `Azure drops ${show(text)} from ${name(subject)} and ${effect}, with no event to say so`;

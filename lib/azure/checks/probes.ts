@@ -43,16 +43,16 @@ function* requestFaults({ name }: AzureService, own: OwnProbe): Generator<Observ
   const [ownProtocol, ownPath] = [portKey(owner.port, "protocol"), portKey(owner.port, "path")];
   const whose = `the probe of ${portLabel(owner)}`;
   const isApi = isPortOf(API_SERVER, target);
-  const readyz = `Set ${name(ownProtocol)} to https and ${name(ownPath)} to /readyz.`;
+  const readyz = (): string => `Set ${name(ownProtocol)} to https and ${name(ownPath)} to /readyz.`;
   if (probe.requestPath === null) {
     const cause = `${whose} is only a TCP connect, which an API server that is not ready passes too`;
-    if (isApi) yield observe("probe-tcp-only", ownProtocol, cause, `${readyz} That needs anonymous access.`);
+    if (isApi) yield observe("probe-tcp-only", ownProtocol, cause, `${readyz()} That needs anonymous access.`);
     return;
   }
   const request = `${whose} asks for /${protocolKey ? "" : ", because of its appProtocol"}`;
   if (probe.requestPath === "/" && isApi) {
     const cause = `${request}; an API server answers 403 there, so Azure marks every node down`;
-    yield observe("probe-root-forbidden", pathKey ?? protocolKey ?? ownPath, cause, readyz);
+    yield observe("probe-root-forbidden", pathKey ?? protocolKey ?? ownPath, cause, readyz());
   } else if (pathKey === undefined) {
     const cause = `${request}, and any answer but 200 marks the node down`;
     const remedy = `Name a path in ${name(ownPath)}, or set ${name(ownProtocol)} to tcp.`;
