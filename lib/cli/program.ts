@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { addExplain } from "./explain";
 import { addSynth } from "./synth";
 import { addTrace } from "./trace";
+import { addVerify } from "./verify";
 
 /**
  * Each command's file declares its flags and help, and loads the code that does the work with `await import()` inside
@@ -21,7 +22,7 @@ export function program(): Command {
 
   // diagnose
 
-  // verify
+  addVerify(root);
 
   addTrace(root);
 

@@ -42,8 +42,11 @@ export class ApiError extends TenantgateError {
 }
 
 const PAGE_SIZE = "500";
-const MAX_ATTEMPTS = 6;
+const MAX_RETRIES = 10;
+/** For all the pauses of one request together. */
 const MAX_PAUSE_SECONDS = 60;
+/** Striking out shorter text would garble ordinary words. */
+const MIN_SECRET_LENGTH = 8;
 
 /** `apiPath("apps/v1", "deployments", "prod", "web")`. Without a namespace it is cluster-wide. */
 export function apiPath(apiVersion: string, resource?: string, namespace?: string, name?: string): string {
@@ -67,7 +70,7 @@ export function statusMessage({ body }: Reply): string | undefined {
 function pauseSeconds({ headers }: RawReply, attempt: number): number {
   const asked = headers["retry-after"]?.[0] ?? "";
   const seconds = /^\d+$/.test(asked) ? Number(asked) : (Date.parse(asked) - Date.now()) / 1000;
-  return Number.isNaN(seconds) ? 2 ** attempt / 4 : Math.max(0, seconds);
+  return Number.isNaN(seconds) ? Math.min(2, 2 ** attempt / 8) : Math.max(0, seconds);
 }
 
 function warningText(header: string): string {
@@ -114,7 +117,7 @@ export class Client {
   }
 
   async #persist(exchange: Exchange): Promise<RawReply> {
-    for (let attempt = 1; ; attempt++) {
+    for (let attempt = 1, paused = 0; ; attempt++) {
       const used = (this.#credentials ??= this.#signIn());
       const credentials = await used;
       const reply = await this.#transport.exchange(exchange, credentials);
@@ -123,15 +126,18 @@ export class Client {
         return reply;
       }
       // A credential that worked before has run out, as in a long --wait. A plugin or a token file has a new one.
-      if (reply.status === 401 && this.#accepted === used && attempt < MAX_ATTEMPTS) {
+      if (reply.status === 401 && this.#accepted === used && attempt <= MAX_RETRIES) {
         if (this.#credentials === used) this.#credentials = undefined;
         continue;
       }
       const busy = reply.status === 429 || (reply.status >= 500 && reply.headers["retry-after"] !== undefined);
       const pause = pauseSeconds(reply, attempt);
-      if (!busy || attempt >= MAX_ATTEMPTS || pause > MAX_PAUSE_SECONDS) {
-        const { secret } = credentials;
-        return secret ? { ...reply, text: reply.text.replaceAll(secret, "[redacted]") } : reply;
+      paused += pause;
+      if (!busy || attempt > MAX_RETRIES || paused > MAX_PAUSE_SECONDS) {
+        const { secret = "" } = credentials;
+        return secret.length < MIN_SECRET_LENGTH
+          ? reply
+          : { ...reply, text: reply.text.replaceAll(secret, "[redacted]") };
       }
       await sleep(pause * 1000);
     }
@@ -176,7 +182,7 @@ export class Client {
     for (let restarts = 0; ;) {
       const reply = await this.send("GET", path, { query: { ...query, limit: PAGE_SIZE, continue: next } });
       // The snapshot that the pages were cut from is gone.
-      if (reply.status === 410 && next !== undefined && ++restarts < MAX_ATTEMPTS) {
+      if (reply.status === 410 && next !== undefined && ++restarts <= MAX_RETRIES) {
         [items, next] = [[], undefined];
         continue;
       }

@@ -28,6 +28,7 @@ export interface Target {
 }
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
+const BLANK: Target = { cluster: {}, user: {}, namespace: "default", origin: "", kubectlFlags: [] };
 
 function splitPaths(list: string | undefined): string[] {
   return (list ?? "").split(path.delimiter).filter(Boolean);
@@ -99,15 +100,7 @@ function fromPod({ KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port 
   };
 }
 
-/** The flags first, then the cluster that Terraform would use, then kubectl's rules. There is no default address. */
-export function chooseTarget(choice: ClusterChoice, env: Environment): Target {
-  const provider = choice.terraform && choice.kubeconfig === undefined && choice.context === undefined ? env : {};
-  if (provider.KUBE_HOST) {
-    throw new TenantgateError(
-      "KUBE_HOST is set, so Terraform does not go by a kubeconfig. Name the same cluster with --kubeconfig or --context.",
-    );
-  }
-  const named = namedFiles(choice, env);
+function fromFiles(choice: ClusterChoice, named: readonly string[], env: Environment, provider: Environment): Target {
   const files = named.length > 0 ? named : splitPaths(env.KUBECONFIG || path.join("~", ".kube", "config"));
   const config = readKubeconfig(
     files.map((file) => expandHome(file, env)),
@@ -126,4 +119,38 @@ export function chooseTarget(choice: ClusterChoice, env: Environment): Target {
   throw new TenantgateError(
     `No cluster is configured: the kubeconfig is absent or has no context. Pass --kubeconfig FILE, or set ${variable}.`,
   );
+}
+
+/** The provider's variables for single settings win over its kubeconfig. */
+function withVariables(target: Target, env: Environment): Target {
+  const pem = (text: string | undefined): string | undefined => text && Buffer.from(text).toString("base64");
+  const given = (settings: Settings): Settings => Object.fromEntries(Object.entries(settings).filter(([, v]) => v));
+  const cluster = given({
+    server: env.KUBE_HOST,
+    "certificate-authority-data": pem(env.KUBE_CLUSTER_CA_CERT_DATA),
+    "insecure-skip-tls-verify": env.KUBE_INSECURE,
+    "tls-server-name": env.KUBE_TLS_SERVER_NAME,
+  });
+  const user = given({
+    token: env.KUBE_TOKEN,
+    "client-certificate-data": pem(env.KUBE_CLIENT_CERT_DATA),
+    "client-key-data": pem(env.KUBE_CLIENT_KEY_DATA),
+    username: env.KUBE_USER,
+    password: env.KUBE_PASSWORD,
+  });
+  return {
+    ...target,
+    cluster: { "proxy-url": env.KUBE_PROXY_URL, ...target.cluster, ...cluster },
+    user: { ...target.user, ...user },
+    origin: env.KUBE_HOST ? "KUBE_HOST" : target.origin,
+  };
+}
+
+/** The flags first, then the cluster that Terraform would use, then kubectl's rules. There is no default address. */
+export function chooseTarget(choice: ClusterChoice, env: Environment): Target {
+  const named = namedFiles(choice, env);
+  const provider = choice.terraform && choice.kubeconfig === undefined && choice.context === undefined ? env : {};
+  if (named.length > 0) return withVariables(fromFiles(choice, named, env, provider), provider);
+  // Terraform never reads kubectl's files, so their credentials must not go to its host, nor its own to theirs.
+  return provider.KUBE_HOST ? withVariables(BLANK, provider) : fromFiles(choice, named, env, {});
 }

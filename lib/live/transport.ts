@@ -1,11 +1,12 @@
 /** One HTTP exchange with an API server: TLS, proxies, a deadline, and failures in plain words. */
 import * as http from "node:http";
 import * as https from "node:https";
-import { BlockList, isIP } from "node:net";
 import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { checkServerIdentity } from "node:tls";
 import { createGunzip } from "node:zlib";
 import { causeOf, errorCode, TenantgateError } from "../base/errors";
+import { parseAddress, parseRange, rangeContains } from "../service/addresses";
 import type { Credentials } from "./credentials";
 import { pemSetting, setting, type Settings } from "./kubeconfig";
 import type { Environment } from "./target";
@@ -49,13 +50,9 @@ const isLoopback = (url: URL): boolean => /^(localhost|127(\.\d+){3}|::1)$/.test
 /** Go's rules for one entry of NO_PROXY: everything, a range, or a host with its subdomains and perhaps a port. */
 function exempts(entry: string, server: URL): boolean {
   const host = bareHost(server);
-  const [network = "", bits] = entry.split("/");
-  if (bits !== undefined) {
-    if (!isIP(host) || isIP(host) !== isIP(network)) return false;
-    const family = isIP(host) === 6 ? "ipv6" : "ipv4";
-    const range = new BlockList();
-    range.addSubnet(network, Number(bits), family);
-    return range.check(host, family);
+  if (entry.includes("/")) {
+    const [range, address] = [parseRange(entry), parseAddress(host)];
+    return range !== undefined && address !== undefined && rangeContains(range, address);
   }
   const suffix = `.${entry.toLowerCase().replace(/^\*?\./, "")}`;
   return entry === "*" || [`.${host}`, `.${server.hostname}:${server.port || 443}`].some((end) => end.endsWith(suffix));
@@ -93,6 +90,8 @@ export class Transport {
       ca: pemSetting(cluster, "certificate-authority"),
       rejectUnauthorized: setting(cluster, "insecure-skip-tls-verify")?.toLowerCase() !== "true",
       ...(servername && { servername }),
+      // In a proxy's tunnel Node does not know the server's IP address, and would check against "localhost".
+      checkServerIdentity: (_, certificate) => checkServerIdentity(servername ?? bareHost(this.server), certificate),
     };
   }
 

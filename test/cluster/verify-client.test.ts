@@ -1,4 +1,8 @@
+import * as fs from "node:fs";
+import * as net from "node:net";
+import { pipeline } from "node:stream";
 import { apiPath, connect } from "../../lib/live/client";
+import { mockServer, writeKubeconfig } from "../live/mock-server";
 import { installKamajiCrd, KAMAJI_API } from "../support/kamaji";
 import { describeCluster } from "../support/suite";
 import { startWebhook } from "../support/webhook";
@@ -29,5 +33,32 @@ describeCluster("the client on a real API server", (cluster) => {
       body: { data: { "a.b": "filled" } },
       warnings: ['unknown field "odd"'],
     });
+  });
+
+  test("trusts only the kubeconfig's authority, under the name that it gives", async () => {
+    const version = (settings: object) => {
+      const kubeconfig = writeKubeconfig({ server: cluster.url, ...settings }, { token: cluster.tokens.admin });
+      return connect({ kubeconfig }).get("/api");
+    };
+    const authority = { "certificate-authority-data": fs.readFileSync(cluster.caFile, "base64") };
+    await expect(version({})).rejects.toThrow("TLS certificate is not signed by the kubeconfig's authority");
+    await expect(version({ ...authority, "tls-server-name": "other.example.com" })).rejects.toThrow("does not match");
+    await expect(version({ ...authority, "tls-server-name": "kubernetes" })).resolves.toBeDefined();
+    await expect(version({ "insecure-skip-tls-verify": true })).resolves.toBeDefined();
+  });
+
+  test("goes through the kubeconfig's proxy, and acts as the user that it names", async () => {
+    const proxy = await mockServer(() => undefined);
+    const tunnels: string[] = [];
+    proxy.server.on("connect", (request, socket) => {
+      tunnels.push(request.url!);
+      const onward = net.connect(Number(new URL(cluster.url).port), "127.0.0.1");
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      pipeline(socket, onward, socket, () => undefined);
+    });
+    const settings = { server: cluster.url, "certificate-authority": cluster.caFile, "proxy-url": proxy.url };
+    const kubeconfig = writeKubeconfig(settings, { token: cluster.tokens.admin, as: "guest" });
+    await expect(connect({ kubeconfig }).list("/api/v1/services")).rejects.toThrow('User "guest" cannot list');
+    expect(tunnels).toEqual([new URL(cluster.url).host]);
   });
 });
