@@ -52,7 +52,7 @@ async function run(commit: string, flags: Flags): Promise<void> {
 export function addTrace(root: Command): void {
   const command = root
     .command("trace")
-    .description("say whether a fix is running, environment by environment")
+    .description("Say whether a fix is running, environment by environment")
     .argument("<commit>", "the fix, as any revision that git knows")
     .option("--repo <dir>", "a full clone of its repository", ".")
     .requiredOption("--env <name=target...>", "an environment, and where to read its version")

@@ -16,6 +16,11 @@ const HOW: Readonly<Record<Carrier["way"], (id: string) => string>> = {
   lookalike: (id) => `contains ${id}, which has the commit's author, date and subject but makes another change`,
 };
 
+interface Weighed extends Verdict {
+  /** It rests on the history alone, since the lines have been edited beyond recognition. */
+  readonly edited?: boolean;
+}
+
 const how = ({ way, commit }: Carrier): string => HOW[way](short(commit.id));
 
 function listed(paths: readonly string[]): string {
@@ -43,7 +48,9 @@ export class FixHistory {
       listCommits(git, [...since, ...tips], ["--branches", "--remotes", "--tags"]),
       fix.parents.length > 1 ? listCommits(git, since, ["--no-merges"]) : [],
     ]);
-    const likenesses = await findLikenesses(git, fix, change, commits);
+    // A backport of a pull request with one commit keeps that commit's author and subject, not the merge's.
+    const [sole] = parts.length === 1 ? parts : [];
+    const likenesses = await findLikenesses(git, sole ?? fix, change, commits);
     return new FixHistory(git, fix, change, new Lineage(fix, parts, commits, likenesses));
   }
 
@@ -56,11 +63,16 @@ export class FixHistory {
   async verdictAt(id: string): Promise<Verdict> {
     const standing = this.lineage.standingAt(id);
     if (standing.length === 0) return this.withoutCarrier(id);
+    // The commit itself is the plainest evidence, so it is named before any copy.
+    standing.sort((a, b) => Number(b.way === "itself") - Number(a.way === "itself"));
     const verdicts = await Promise.all(standing.map((carrier) => this.withCarrier(id, carrier)));
-    return verdicts.find(({ status }) => status === "live") ?? (verdicts[0] as Verdict);
+    // A copy whose lines tell nothing any more does not outweigh one that is seen to be undone.
+    const rank = ({ status, edited }: Weighed): number => (status !== "live" ? 1 : edited ? 2 : 0);
+    const { status, reason } = verdicts.reduce((best, next) => (rank(next) < rank(best) ? next : best));
+    return { status, reason };
   }
 
-  private async withCarrier(id: string, carrier: Carrier): Promise<Verdict> {
+  private async withCarrier(id: string, carrier: Carrier): Promise<Weighed> {
     // A backport may leave out a file or be fitted to older code, so it is its own change that must still be there.
     const adapted = carrier.way === "picked" || carrier.way === "port";
     const own = adapted ? await changeOf(this.git, carrier.commit) : this.change;
@@ -76,7 +88,7 @@ export class FixHistory {
       return { status: "unknown", reason: `${contains}, but a part of the change is undone, in ${listed(undone)}` };
     }
     const edited = presence === "changed" && own.files.length > 0;
-    return { status: "live", reason: edited ? `${contains}, and later commits edit its lines` : contains };
+    return { status: "live", reason: edited ? `${contains}, and later commits edit its lines` : contains, edited };
   }
 
   private async withoutCarrier(id: string): Promise<Verdict> {

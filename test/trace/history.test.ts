@@ -205,6 +205,15 @@ describe("merges", () => {
     expect(await statuses(repo, fix, before, fix, inner, reverted, picked)).toEqual(expected);
   });
 
+  test("a merge of one commit is carried by a backport of that commit", async () => {
+    const { repo, base, fix: inner } = forked();
+    const fix = merge(repo, "main");
+    repo.git("switch", "-c", "older", base);
+    repo.commit("Differ", app({ 18: "older" }));
+    expect(await statuses(repo, fix, repo.make("cherry-pick", inner))).toEqual(["live"]);
+    expect((await verdict(repo, fix, fix)).reason).toBe("contains the commit");
+  });
+
   test("a merge that throws the change away is not live", async () => {
     const { repo, fix } = forked();
     const merged = merge(repo, "-s", "ours", "main");
