@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { addDiagnose } from "./diagnose";
 import { addExplain } from "./explain";
 import { addSynth } from "./synth";
 import { addTrace } from "./trace";
@@ -20,7 +21,7 @@ export function program(): Command {
 
   addExplain(root);
 
-  // diagnose
+  addDiagnose(root);
 
   addVerify(root);
 

@@ -1,0 +1,25 @@
+/** Terraform's addresses, such as `module.a["x"].data.kubernetes_service_v1.b[0]`. */
+
+const NAME = String.raw`[\p{L}_][\p{L}\p{N}_-]{0,200}`;
+const KEY = String.raw`(?:\[(?:\d{1,9}|"(?:[^"\\]|\\.){0,300}")\])?`;
+const ADDRESS = new RegExp(
+  String.raw`^(?:module\.${NAME}${KEY}\.){0,30}(data\.|ephemeral\.)?([a-z][a-z\d-]{0,40}_\w{1,120})\.${NAME}${KEY}(?![\w.[-])`,
+  "u",
+);
+
+export interface Address {
+  readonly text: string;
+  readonly type: string;
+  readonly isData: boolean;
+}
+
+/** The address that `text` starts with. */
+export function addressAt(text: string): Address | undefined {
+  // cdktf writes the construct's id between a name and its key.
+  const match = ADDRESS.exec(text.replace(/^(\S+) \([^()]*\)\[/, "$1["));
+  return match ? { text: match[0], type: match[2]!, isData: match[1] !== undefined } : undefined;
+}
+
+export function belongsTo({ type }: Address, provider: string): boolean {
+  return type.startsWith(`${provider.replace(/-beta$/, "")}_`);
+}

@@ -1,0 +1,67 @@
+/** What every way of logging HTTP is read into. All of it is raw log text: it passes redact.ts before it is shown. */
+
+export type Phase = "plan" | "apply";
+
+/** Where the log stood when something was written to it. */
+export interface Moment {
+  readonly line: number;
+  /** Undefined before Terraform has named one, as in a log that lost its start. */
+  readonly phase: Phase | undefined;
+  /** How many plans have begun. A write and a read belong together only within one round. */
+  readonly round: number;
+}
+
+/** The headers that are ever looked at, in lower case. The others are dropped as they are read. */
+export const HEADERS = [
+  "host",
+  "user-agent",
+  "authorization",
+  "x-vault-namespace",
+  "content-type",
+  "audit-id",
+] as const;
+export type Headers = Partial<Record<(typeof HEADERS)[number], string>>;
+
+export interface Request {
+  readonly provider: string;
+  readonly at: Moment;
+  readonly method: string;
+  /** The path and the query. */
+  readonly target: string;
+  readonly headers: Headers;
+  readonly body: string;
+  /** The plugin call and the resource type, which some providers log beside a request. */
+  readonly rpc?: string;
+  readonly resourceType?: string;
+}
+
+export interface Response {
+  readonly status: number;
+  readonly headers: Headers;
+  readonly body: string;
+}
+
+export interface Exchange {
+  readonly request: Request;
+  /** Undefined when the log holds none. */
+  readonly response?: Response;
+  /** The response had no id, and fits another request just as well. */
+  readonly uncertain?: boolean;
+}
+
+/** Only this much of a body is read. */
+export const BODY_LIMIT = 32_768;
+
+export function pathOf({ target }: Pick<Request, "target">): string {
+  const end = target.search(/[?#]/);
+  return end < 0 ? target : target.slice(0, end);
+}
+
+export function isWrite({ method }: Request): boolean {
+  return method === "POST" || method === "PUT" || method === "PATCH";
+}
+
+/** A copy to keep. V8 holds a whole chunk of the log in memory for as long as a slice of it lives. */
+export function detach(text: string): string {
+  return ` ${text}`.slice(1);
+}
