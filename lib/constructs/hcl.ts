@@ -94,18 +94,19 @@ function layOut(lines: readonly Line[], indent: string): string {
   return written.join("\n");
 }
 
-function valueOf(value: unknown, indent: string, verbatim: boolean): string {
+/** A value of the JSON syntax as an HCL expression. */
+export function expression(value: unknown, indent: string = "", verbatim: boolean = false): string {
   if (typeof value === "string") return stringOf(value, verbatim);
   if (typeof value !== "object" || value === null) return String(value);
   const inner = `${indent}  `;
   if (Array.isArray(value)) {
     // One item a line, so that adding a range shows as one added line.
-    const items = value.map((item) => `${inner}${valueOf(item, inner, verbatim)},\n`);
+    const items = value.map((item) => `${inner}${expression(item, inner, verbatim)},\n`);
     return items.length === 0 ? "[]" : `[\n${items.join("")}${indent}]`;
   }
   const lines = Object.keys(value)
     .sort()
-    .map((key): Line => [keyOf(key, verbatim), valueOf((value as Body)[key], inner, verbatim)]);
+    .map((key): Line => [keyOf(key, verbatim), expression((value as Body)[key], inner, verbatim)]);
   return lines.length === 0 ? "{}" : `{\n${layOut(lines, inner)}\n${indent}}`;
 }
 
@@ -133,7 +134,7 @@ export function block(
       nested.push(...[value].flat().map((item, index) => block(key, [], item as Body, shapes[index], inner)));
     } else {
       const isReference = own(REFERENCES, type)?.includes(key);
-      attributes.push([key, isReference ? bareReference(value) : valueOf(value, inner, VERBATIM.includes(type))]);
+      attributes.push([key, isReference ? bareReference(value) : expression(value, inner, VERBATIM.includes(type))]);
     }
   }
   const head = indent + [type, ...labels.map(quote)].join(" ");

@@ -24,27 +24,33 @@ export function quote(text: string): string {
   );
 }
 
-function literalPart(text: string, besideToken: boolean): string {
-  if (!besideToken) return NEEDS_QUOTING.test(text) ? `\${${quote(text)}}` : text;
-  if (!NEEDS_QUOTING.test(text) && !text.includes("}")) return text;
-  // CDKTF counts braces to tell whether a token stands inside an expression, so it must see none of the text's.
+/** CDKTF counts braces to tell whether a token stands inside an expression, so it must see none of the text's. */
+function quoteBesideToken(text: string): string {
   const pieces = text.split(/([{}])/).map((piece, at) => (at % 2 ? unicodeEscape(piece) : quote(piece).slice(1, -1)));
-  return `\${"${pieces.join("")}"}`;
+  return `"${pieces.join("")}"`;
+}
+
+/** The parts of `text`: each token as a string token, and each stretch between them as `write` gives it. */
+function mapParts(text: string, write: (stretch: string) => string): string[] {
+  return text.split(TOKEN_IN_TEXT).map((part, index) => {
+    if (index % 2 === 0) return write(part);
+    return part.startsWith("$") ? part : Tokenization.stringifyNumber(Number(part));
+  });
 }
 
 /** Text that reaches the provider exactly as given. Tokens inside it still resolve. */
 export function literal(text: string): string {
-  const parts = text.split(TOKEN_IN_TEXT);
-  return parts
-    .map((part, index) => {
-      if (index % 2 === 0) return literalPart(part, parts.length > 1);
-      return part.startsWith("$") ? part : Tokenization.stringifyNumber(Number(part));
-    })
-    .join("");
+  if (!TOKEN_IN_TEXT.test(text)) return NEEDS_QUOTING.test(text) ? `\${${quote(text)}}` : text;
+  const write = (stretch: string): string =>
+    NEEDS_QUOTING.test(stretch) || stretch.includes("}") ? `\${${quoteBesideToken(stretch)}}` : stretch;
+  return mapParts(text, write).join("");
 }
 
-/** In CDKTF's HCL a bare `for` opens a loop, and these others have a meaning to its renderer. */
-const SPECIAL_KEYS = new Set(["for", "value", "dynamic", "//"]);
+/** Like {@link literal}, for use inside an expression. */
+export function textExpression(text: string): string {
+  const parts = mapParts(text, quoteBesideToken);
+  return parts.length === 1 ? parts.join("") : `join("", [${parts.join(", ")}])`;
+}
 
 /** {@link literal} for every key and every string of a JSON value. */
 export function literalData<T>(value: T): T {
@@ -52,6 +58,7 @@ export function literalData<T>(value: T): T {
   if (isUnknown(value)) return value;
   if (Array.isArray(value)) return value.map(literalData) as T;
   if (!isMap(value)) return value;
-  const key = (name: string): string => (SPECIAL_KEYS.has(name) ? `\${${quote(name)}}` : literal(name));
+  // CDKTF's HCL leaves this key bare, where it opens a loop.
+  const key = (name: string): string => (name === "for" ? `\${${quote(name)}}` : literal(name));
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [key(name), literalData(item)])) as T;
 }

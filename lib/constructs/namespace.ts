@@ -3,7 +3,7 @@ import { TerraformStack, type TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import { refuseErrors, error } from "../base/problem";
 import { isUnknown } from "../base/unknown";
-import { NamespaceResource } from "./references";
+import { NamespaceResource } from "./bindings";
 
 /**
  * The one resource for a namespace in `scope`'s stack, made on first use. It hangs on the stack and has the namespace's

@@ -1,9 +1,9 @@
 /** A Service manifest in the provider's terms. */
 import type { ServiceV1Config } from "@cdktf/provider-kubernetes/lib/service-v1";
-import { Fn, Token, Tokenization } from "cdktf";
-import { isUnknown } from "../base/unknown";
-import type { ServiceManifest } from "../service/manifest";
-import { literalData } from "./literal";
+import { Token, Tokenization } from "cdktf";
+import { isUnknown, known } from "../base/unknown";
+import type { ServiceManifest, ServiceSpec } from "../service/manifest";
+import { literalData, textExpression } from "./literal";
 import { nodePortOf } from "./node-ports";
 
 type TextMap = Readonly<Record<string, string>>;
@@ -14,11 +14,25 @@ function annotationsOf(map: TextMap | undefined): TextMap | undefined {
   if (!map || !token || isUnknown(map)) return literalData(map);
   const [key, value] = token;
   const { [key]: omitted, ...rest } = map;
-  return Token.asStringMap(Fn.merge([{ [key]: value }, rest]));
+  // Written by hand, since Fn.merge garbles a key that has a token in it.
+  const [keys, values] = [Object.keys(rest), Object.values(rest)].map((texts) => texts.map(textExpression).join(", "));
+  return Token.asStringMap(
+    `\${merge(${Token.asString(Token.asAny({ [key]: value }))}, zipmap([${keys}], [${values}]))}`,
+  );
+}
+
+function ignoredFields({ type, ipFamilies, ipFamilyPolicy }: ServiceSpec): string[] {
+  const ignored: string[] = [];
+  // On leaving LoadBalancer with allocation off, the provider would send its default, which the server refuses.
+  if (type !== "LoadBalancer") ignored.push("spec[0].allocate_load_balancer_node_ports");
+  // The server adds the second family, and every plan would offer to take it away again.
+  if (known(ipFamilies)?.length === 1 && ipFamilyPolicy !== "SingleStack") ignored.push("spec[0].ip_families");
+  return ignored;
 }
 
 export function serviceConfig({ metadata, spec }: ServiceManifest, lookupAddress: string): ServiceV1Config {
   const list = (items: readonly string[] | undefined): string[] | undefined => items && [...items];
+  const ignoreChanges = ignoredFields(spec);
   return {
     metadata: {
       name: metadata.name,
@@ -50,8 +64,6 @@ export function serviceConfig({ metadata, spec }: ServiceManifest, lookupAddress
         nodePort: nodePortOf(port, spec, lookupAddress) as number,
       })),
     },
-    // On leaving LoadBalancer with allocation off, the provider would send its default, which the server refuses.
-    lifecycle:
-      spec.type === "LoadBalancer" ? undefined : { ignoreChanges: ["spec[0].allocate_load_balancer_node_ports"] },
+    lifecycle: ignoreChanges.length > 0 ? { ignoreChanges } : undefined,
   };
 }

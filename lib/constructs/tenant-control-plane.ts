@@ -11,7 +11,7 @@ import { parseOptions } from "../service/parse";
 import { tenantSchema } from "../service/schema";
 import { literalData } from "./literal";
 import { sharedNamespace } from "./namespace";
-import { ManifestResource } from "./references";
+import { ManifestResource } from "./bindings";
 import { TenantService, type TenantServiceProps } from "./tenant-service";
 
 export type TenantControlPlaneProps = TenantServiceProps & ControlPlaneOptions;
@@ -55,6 +55,9 @@ export class TenantControlPlane extends Construct {
     this.service = new TenantService(this, "Default", { ...options, provider, dependsOn } as TenantServiceProps);
     this.resource = new ManifestResource(this, "ControlPlane", {
       manifest: literalData({ ...controlPlaneManifest }),
+      // The CRD fills defaults into an add-on. On an update the provider would call those of a new add-on an
+      // inconsistent result, and would send those of a removed one again. The first two are its own default.
+      computedFields: ["metadata.annotations", "metadata.labels", "spec.addons"],
       // What was declared wins over an edit by hand, as it does on the Service.
       fieldManager: { forceConflicts: true },
       // Replacing a control plane loses its cluster.

@@ -9,7 +9,7 @@ import type { ServiceOptions } from "../service/options";
 import { parseOptions } from "../service/parse";
 import { resolveTenant, type CheckedTenant } from "../service/tenant";
 import { needsLookup } from "./node-ports";
-import { ServiceLookup, ServiceResource } from "./references";
+import { ServiceLookup, ServiceResource } from "./bindings";
 import { serviceConfig } from "./service-config";
 import { StackChecks } from "./stack-checks";
 

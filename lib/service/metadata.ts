@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import type { Path } from "../base/data";
 import { error, type Problem } from "../base/problem";
-import { show } from "../base/text";
+import { show, unicodeEscape } from "../base/text";
 import { isUnknown } from "../base/unknown";
 import { matching } from "./fields";
 import type { TenantOptions } from "./options";
@@ -17,9 +17,14 @@ const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 export const qualifiedName: z.ZodString = matching(QUALIFIED_NAME, "a valid name", NAME_REMEDY);
 
-/** Terraform brings all text to Unicode's composed form, so any other would reach the cluster changed. */
+/** Refuses the little text that cannot reach the cluster unchanged. */
 export function checkText(path: Path, text: string): Problem[] {
-  if (text.normalize() === text && !/\p{Surrogate}/u.test(text)) return [];
+  const control = /[\u007f-\u009f\p{Surrogate}]/u.exec(text)?.[0];
+  if (control) {
+    const cause = `the text holds ${unicodeEscape(control)}, which the API server's server-side apply cannot read`;
+    return [error(path, cause, "Remove that character, or encode the value.")];
+  }
+  if (text.normalize() === text) return [];
   const remedy = "Type accented letters as single characters (NFC), or encode the value.";
   return [error(path, "the text is not in Unicode's composed form, and Terraform would change it", remedy)];
 }

@@ -30,6 +30,8 @@ export type ResolvedTenant = Partial<CheckedTenant> & Pick<CheckedTenant, "probl
 
 export function serviceManifest(options: TenantOptions): ServiceManifest {
   const { type = "LoadBalancer" } = options;
+  // External IPs give even a ClusterIP Service an external traffic policy.
+  const isExternal = type !== "ClusterIP" || (options.externalIps ?? []).length > 0;
   const unique = <T>(list: readonly T[] | undefined): T[] | undefined => unlessEmpty([...new Set(list)]);
   return {
     apiVersion: "v1",
@@ -48,7 +50,7 @@ export function serviceManifest(options: TenantOptions): ServiceManifest {
       loadBalancerClass: options.loadBalancerClass,
       allocateLoadBalancerNodePorts: type === "LoadBalancer" ? (options.allocateNodePorts ?? true) : undefined,
       // The policies are always written: the provider keeps the live value of one that is left out.
-      externalTrafficPolicy: type === "ClusterIP" ? undefined : (options.externalTrafficPolicy ?? "Cluster"),
+      externalTrafficPolicy: isExternal ? (options.externalTrafficPolicy ?? "Cluster") : undefined,
       internalTrafficPolicy: "Cluster",
       ipFamilyPolicy: options.ipFamilyPolicy ?? "SingleStack",
       ipFamilies: unique(options.ipFamilies),

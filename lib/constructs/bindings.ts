@@ -1,6 +1,6 @@
 /**
- * CDKTF's HCL output quotes what must be bare references, and Terraform warns about each. These subclasses differ from
- * the bindings in that alone.
+ * The bindings, with their HCL mended for a user's own stack. CDKTF quotes what must be bare references, which
+ * Terraform warns about, and turns a list inside a manifest into a map.
  */
 import { DataKubernetesServiceV1 } from "@cdktf/provider-kubernetes/lib/data-kubernetes-service-v1";
 import { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
@@ -8,6 +8,7 @@ import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { ServiceV1 } from "@cdktf/provider-kubernetes/lib/service-v1";
 import type { TerraformElement } from "cdktf";
 import { bareReference } from "../base/template";
+import { expression } from "./hcl";
 import { resolveTokens } from "./tokens";
 
 interface MetaArguments {
@@ -47,6 +48,11 @@ export class NamespaceResource extends NamespaceV1 {
 }
 
 export class ManifestResource extends Manifest {
+  protected override synthesizeHclAttributes(): Record<string, unknown> {
+    const manifest = { type: "reference", value: expression(resolveTokens(this, this.manifestInput)) };
+    return { ...super.synthesizeHclAttributes(), manifest };
+  }
+
   override toHclTerraform(): Fragment {
     return withBareReferences(this, super.toHclTerraform());
   }

@@ -1,0 +1,101 @@
+/** What "an edit came out right" means, worked out from the options alone so that it does not share our code's faults. */
+import shapes from "../fixtures/transitions.json";
+
+const AZURE = "service.beta.kubernetes.io/";
+
+/** Each ordered pair of the 14 shapes. */
+export const EDITS = Object.entries(shapes).flatMap(([from, before]) =>
+  Object.entries(shapes)
+    .filter(([to]) => to !== from)
+    .map(([to, after]) => ({ key: `${from}--${to}`, before, after })),
+);
+
+function declaredPorts(options) {
+  const own = (name, port, given) => ({ name, port, ...(given === true ? {} : given) });
+  return [
+    own("kube-apiserver", 6443, options.apiServer),
+    ...(options.konnectivity ? [own("konnectivity-server", 8132, options.konnectivity)] : []),
+    ...(options.ports ?? []),
+  ].flatMap(({ name, protocols = ["TCP"], port, targetPort = port, appProtocol, nodePort }) =>
+    protocols.map((protocol) => {
+      const entry = protocol === "TCP" ? name : `${name}-${protocol.toLowerCase()}`;
+      return { name: entry, protocol, port, targetPort, appProtocol, nodePort };
+    }),
+  );
+}
+
+function declaredAnnotations(options) {
+  if (!options.azure) return options.annotations ?? {};
+  const readyz = (name) => name === "kube-apiserver" && !options.selector;
+  const probes = declaredPorts(options)
+    .filter(({ protocol }) => protocol === "TCP" && options.externalTrafficPolicy !== "Local")
+    .flatMap(({ name, port }) => [
+      [`${AZURE}port_${port}_health-probe_protocol`, readyz(name) ? "https" : "tcp"],
+      ...(readyz(name) ? [[`${AZURE}port_${port}_health-probe_request-path`, "/readyz"]] : []),
+    ]);
+  const denyAll = options.sourceRanges?.length && {
+    [`${AZURE}azure-deny-all-except-load-balancer-source-ranges`]: "true",
+  };
+  return {
+    ...options.annotations,
+    [`${AZURE}azure-load-balancer-internal`]: "true",
+    ...denyAll,
+    ...Object.fromEntries(probes),
+  };
+}
+
+const sorted = (list = []) => list.map((item) => JSON.stringify(item)).sort();
+const portsOf = (ports) => sorted(ports.map((p) => [p.name, p.protocol, p.port, p.targetPort, p.appProtocol]));
+
+function nodePortFaults(options, before, live) {
+  const type = options.type ?? "LoadBalancer";
+  const allocates = type === "NodePort" || (type === "LoadBalancer" && options.allocateNodePorts !== false);
+  const declared = declaredPorts(options);
+  return live.spec.ports.flatMap(({ port, protocol, nodePort }) => {
+    const held = before.spec.ports.filter(
+      (old) => old.port === port && !declared.some((d) => d.port !== port && d.nodePort === old.nodePort),
+    );
+    const kept = (held.find((old) => old.protocol === protocol) ?? held[0])?.nodePort;
+    const pinned = declared.find((one) => one.port === port && one.protocol === protocol)?.nodePort;
+    const wanted = pinned ?? (allocates ? (kept ?? (nodePort || "any")) : undefined);
+    return nodePort === wanted ? [] : [`node port of ${port}/${protocol} is ${nodePort}, not ${wanted}`];
+  });
+}
+
+/** How the live Service differs from the options after an edit. Empty when the edit came out right. */
+export function faultsOf(options, before, live): string[] {
+  const type = options.type ?? "LoadBalancer";
+  const { "kubectl.kubernetes.io/last-applied-configuration": lastApplied, ...annotations } =
+    live.metadata.annotations ?? {};
+  const fields = {
+    uid: [before.metadata.uid, live.metadata.uid],
+    type: [type, live.spec.type],
+    ports: [portsOf(declaredPorts(options)), portsOf(live.spec.ports)],
+    ranges: [sorted(options.sourceRanges), sorted(live.spec.loadBalancerSourceRanges)],
+    policy: [
+      type === "ClusterIP" && !options.externalIps?.length ? undefined : (options.externalTrafficPolicy ?? "Cluster"),
+      live.spec.externalTrafficPolicy,
+    ],
+    annotations: [sorted(Object.entries(declaredAnnotations(options))), sorted(Object.entries(annotations))],
+    labels: [sorted(Object.entries(options.labels ?? {})), sorted(Object.entries(live.metadata.labels ?? {}))],
+    externalIps: [sorted(options.externalIps), sorted(live.spec.externalIPs)],
+    families: [options.ipFamilyPolicy ?? "SingleStack", live.spec.ipFamilyPolicy],
+    addresses: [(options.ipFamilyPolicy ?? "SingleStack") === "SingleStack" ? 1 : 2, live.spec.clusterIPs.length],
+    selector: options.selector
+      ? [options.selector, live.spec.selector]
+      : [["kamaji.clastix.io/name"], Object.keys(live.spec.selector)],
+  };
+  const wrong = Object.entries(fields).filter(
+    ([, [wanted, found]]) => JSON.stringify(wanted) !== JSON.stringify(found),
+  );
+  return [
+    ...wrong.map(([name, [wanted, found]]) => `${name} is ${JSON.stringify(found)}, not ${JSON.stringify(wanted)}`),
+    ...nodePortFaults(options, before, live),
+  ];
+}
+
+/** The live Services of a namespace, by tenant. */
+export async function liveByTenant(cluster, namespace: string) {
+  const services = await cluster.services(namespace);
+  return Object.fromEntries(services.map((service) => [service.metadata.name.replace(/-gate$/, ""), service]));
+}
