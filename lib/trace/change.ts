@@ -64,8 +64,9 @@ export class Change {
     return { presence: presenceOfAll(parts), undone: undone.map(({ path }) => path) };
   }
 
-  async presenceAt(commit: string): Promise<Finding> {
-    const state = await entriesAt(this.git, this.commit, this.files, commit);
+  /** Follow renames only where the history has the change: git takes any file of like content for the renamed one. */
+  async presenceAt(commit: string, { followRenames = false } = {}): Promise<Finding> {
+    const state = await entriesAt(this.git, this.commit, this.files, commit, followRenames);
     await this.study([state]);
     return this.presenceIn(state);
   }

@@ -1,6 +1,6 @@
 import { Change } from "./change";
-import type { Commit } from "./commits";
-import { editsOf, editsTo, sizesOf, type Entry, type FileEdit } from "./files";
+import { mergeBase, type Commit } from "./commits";
+import { editsOf, editsTo, entriesAt, sizesOf, type CommitEdits, type Entry, type FileEdit } from "./files";
 import type { Git } from "./git";
 import type { Presence } from "./patch";
 
@@ -19,6 +19,17 @@ const MOST_PATHS = 200;
 /** A subject without what backport tools put around it: `[release-1.2] Fix it (#34)`. */
 function bareSubject({ subject }: Commit): string {
   return subject.replace(/^(\[[^\]]*\]\s*)+|( \((backport )?#\d+\))+$/g, "");
+}
+
+/** True if the step leaves none of the files at their paths, and yet is not the one that removes them. */
+async function onlyMoves(git: Git, { id, edits }: CommitEdits, isMerge: boolean): Promise<boolean> {
+  const anyThere = (entries: readonly Entry[]): boolean => entries.some((entry) => entry !== undefined);
+  if (anyThere(edits.map(({ after }) => after))) return false;
+  const files = edits.map(({ path, before }) => ({ path, after: before }));
+  if (!isMerge) return anyThere(await entriesAt(git, `${id}^`, files, id, true));
+  // What both sides once had was moved or removed by a commit on one of them, which is judged by itself.
+  const base = await mergeBase(git, `${id}^1`, `${id}^2`);
+  return base !== undefined && anyThere(await entriesAt(git, id, edits, base, false));
 }
 
 /** Commits that edit all of the fix's files, judged by those files before and after. */
@@ -49,11 +60,7 @@ async function byContent(git: Git, fix: Change, commits: readonly Commit[]): Pro
       // Coming from "similar" or "changed", only the neighbouring lines may have moved, in a commit that is no copy.
       if ((before === "absent" || before === "partial") && !merges.has(step.id)) found.push([step.id, "copy"]);
     } else if (after === "absent") {
-      // Files that are simply gone may have been moved.
-      const moved = step.after.every((entry) => entry === undefined);
-      if (before !== "absent" && (!moved || (await fix.presenceAt(step.id)).presence === "absent")) {
-        found.push([step.id, "undo"]);
-      }
+      if (before !== "absent" && !(await onlyMoves(git, step, merges.has(step.id)))) found.push([step.id, "undo"]);
     } else if (mayBeOpposite(step.edits, after) && !merges.has(step.id)) {
       const change = await Change.read(git, step.id, step.edits);
       const opposite = change.lines("added") === fix.lines("removed") && change.lines("removed") === fix.lines("added");

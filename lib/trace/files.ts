@@ -52,16 +52,22 @@ export async function editsTo(git: Git, commits: readonly Commit[], paths: reado
   return parseRaw(await git.text([...RAW, "--no-renames", "-m", "--stdin", "--", ...pathspecs], ids));
 }
 
-/** What became, by the commit `to`, of the files that the commit `from` edited. Renames are followed. */
-export async function entriesAt(git: Git, from: string, edits: readonly FileEdit[], to: string): Promise<Entry[]> {
+/** What became, by the commit `to`, of files that were in the state `after` at the commit `from`. */
+export async function entriesAt(
+  git: Git,
+  from: string,
+  files: readonly Pick<FileEdit, "path" | "after">[],
+  to: string,
+  followRenames: boolean,
+): Promise<Entry[]> {
   const compare = async (renames: string): Promise<Entry[]> => {
     const [differences] = parseRaw(await git.text([...RAW, renames, from, to]));
     const now = new Map(differences?.edits.map(({ path, after }) => [path, after]));
-    return edits.map(({ path, after }) => (now.has(path) ? now.get(path) : after));
+    return files.map(({ path, after }) => (now.has(path) ? now.get(path) : after));
   };
   const entries = await compare("--no-renames");
-  const lost = edits.some(({ after }, index) => after !== undefined && entries[index] === undefined);
-  return lost ? compare("--find-renames") : entries;
+  const lost = files.some(({ after }, index) => after !== undefined && entries[index] === undefined);
+  return lost && followRenames ? compare("--find-renames") : entries;
 }
 
 const objectOf = (entry: Entry): string | undefined =>

@@ -10,7 +10,7 @@ const OVERRIDING = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|N
 /** Git ran and refused. */
 export class GitError extends TenantgateError {}
 
-/** Runs git in one repository. Callers keep to plumbing, whose output no user setting changes and which writes nothing. */
+/** Runs git in one repository. Callers keep to plumbing, whose output no setting changes. */
 export class Git {
   private constructor(private readonly folder: string) {}
 

@@ -16,6 +16,8 @@ const HOW: Readonly<Record<Carrier["way"], (id: string) => string>> = {
   lookalike: (id) => `contains ${id}, which has the commit's author, date and subject but makes another change`,
 };
 
+const MOVED_TOO = { followRenames: true };
+
 interface Weighed extends Verdict {
   /** It rests on the history alone, since the lines have been edited beyond recognition. */
   readonly edited?: boolean;
@@ -74,11 +76,11 @@ export class FixHistory {
 
   private async withCarrier(id: string, carrier: Carrier): Promise<Weighed> {
     // A backport may leave out a file or be fitted to older code, so it is its own change that must still be there.
-    const adapted = carrier.way === "picked" || carrier.way === "port";
+    const adapted = ["picked", "port", "origin"].includes(carrier.way);
     const own = adapted ? await changeOf(this.git, carrier.commit) : this.change;
-    const { presence, undone } = await own.presenceAt(id);
+    const { presence, undone } = await own.presenceAt(id, MOVED_TOO);
     const contains = how(carrier);
-    if (adapted && presence !== "absent" && (await this.change.presenceAt(id)).presence === "absent") {
+    if (adapted && presence !== "absent" && (await this.change.presenceAt(id, MOVED_TOO)).presence === "absent") {
       return { status: "unknown", reason: `${contains}, but the lines that the commit changes are as they were` };
     }
     if (presence === "absent") {

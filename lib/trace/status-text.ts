@@ -61,7 +61,7 @@ function labelled(text: string, field: string): string[] {
 
 function fromText(text: string, field: string | undefined): string {
   const markup = text.startsWith("<");
-  if (!markup && field === undefined && /^[^\s:=]+$/.test(text)) return text;
+  if (!markup && field === undefined && /^[^\s:=]+( \([^()\n]*\))?$/.test(text)) return text;
   const plain = markup ? text.replace(/<[^<>]*>/g, " ").replace(/[ \t]+/g, " ") : text;
   const found = labelled(plain, field ?? DEFAULT_FIELD);
   // A number with no label means nothing in a web page, which may be a proxy's or a sign-in form.

@@ -1,6 +1,7 @@
 import { show } from "../base/text";
 import { commitsStartingWith } from "./commits";
 import { short, type Git } from "./git";
+import { parseImage } from "./image";
 
 /** A commit that a version may stand for. */
 export interface Candidate {
@@ -31,6 +32,9 @@ const DIRTY = /[-+._](dirty|modified)$/i;
 const DESCRIBED = /-\d+-g([0-9a-f]{4,64})(?=$|\+)/i;
 /** Alone, or as a word of `sha-3f2a9c0`, `1.0.7+g3f2a9c0` or a Go pseudo-version. */
 const COMMIT_WORD = /(?<![0-9a-z])(?:g|git|sha)?([0-9a-f]{7,64})(?![0-9a-z])/gi;
+/** Other runs of decimal digits are taken for a build's number or time. */
+const NUMERIC_COMMIT = /^(\d{7}|(?!20\d\d[01])\d{8}|\d{40})$/;
+const IMAGE = /^[\w./:-]+\/[\w.-]+:[\w.-]+(@sha256:\w+)?$/;
 const FETCH = "Run git fetch --all --tags there, if it is out of date";
 
 /** The version with and without a `v` before its number, and with the `+` that an image tag cannot hold. */
@@ -58,7 +62,10 @@ export class VersionResolver {
   ) {}
 
   async resolve(version: string, scopes: Scopes): Promise<Resolution> {
-    const name = version.replace(/^refs\/tags\//, "");
+    // A remark in brackets, as in `1.0.7 (commit 3f2a9c0)`, says what build metadata would.
+    const name = (IMAGE.test(version) ? (parseImage(version).tag ?? "") : version)
+      .replace(/^refs\/tags\//, "")
+      .replace(/ \(([^()]*)\)$/, (_, remark: string) => `+${remark.replace(/\W+/g, ".")}`);
     const fail = (cause: string): Resolution => ({ candidates: [], failure: `${show(version)} ${cause}` });
     if (!/^\w[\w.+/@-]*$/.test(name)) return fail("is not a version, a tag or a commit");
     const dirty = DIRTY.test(name) && !this.tags.has(name);
@@ -77,7 +84,7 @@ export class VersionResolver {
     const described = DESCRIBED.exec(clean)?.[1];
     const commits = await this.commits(described ? [described] : words);
     if (commits.length > 0) return found(commits);
-    const lost = described ?? words.find((digits) => /[a-f]/i.test(digits) || /(g|git|sha)[-.]?\d{7}/i.test(clean));
+    const lost = described ?? words.find((digits) => /[a-f]/i.test(digits) || NUMERIC_COMMIT.test(digits));
     if (lost) return fail(`names a commit that the clone does not have. ${FETCH}`);
     const release = clean.replace(/(?<=\d)[+_].*|\+.*/, "");
     const released = release === clean ? [] : this.tagged(release, scopes);

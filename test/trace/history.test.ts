@@ -77,7 +77,10 @@ describe("one line of history", () => {
     const moved = forked({ "guard.txt": numbered({ 0: "guard" }) });
     moved.repo.git("switch", "main");
     const there = moved.repo.commit("Move", { "guard.txt": null, "lib/guard.txt": numbered({ 0: "guard" }) });
-    expect(await statuses(moved.repo, moved.fix, there)).toEqual(["live"]);
+    moved.repo.git("switch", "-c", "feature", moved.fix);
+    moved.repo.commit("Go on", app(FIXED));
+    const merged = moved.repo.make("merge", "--no-edit", "main");
+    expect(await statuses(moved.repo, moved.fix, there, merged)).toEqual(["live", "live"]);
     const { repo, fix } = forked({ ...app(FIXED), "changes/1.md": "Fixed\n" });
     repo.git("switch", "main");
     expect(await statuses(repo, fix, repo.commit("Release", { "changes/1.md": null }))).toEqual(["live"]);
@@ -149,6 +152,18 @@ describe("what only resembles the fix", () => {
     const { repo, fix } = forked();
     const other = repo.commit("Clear the ranges", { "other.txt": numbered(FIXED) });
     expect(await statuses(repo, fix, other)).toEqual(["not-live"]);
+  });
+
+  test("a file of the same content as the one that it adds", async () => {
+    const guard = numbered({ 0: "guard" });
+    const { repo, fix } = forked({ "gateway/guard.txt": guard });
+    const other = repo.commit("Clear the ranges", { "billing/guard.txt": guard });
+    const dropped = repo.make("merge", "--no-edit", "-s", "ours", "main");
+    repo.git("switch", "main");
+    repo.commit("Copy", { "billing/guard.txt": guard });
+    const removed = repo.commit("Back out", { "gateway/guard.txt": null });
+    expect(await statuses(repo, fix, other, removed)).toEqual(["not-live", "reverted"]);
+    expect(await statuses(repo, fix, dropped)).toEqual(["reverted"]);
   });
 
   test("a draft that was amended into it", async () => {

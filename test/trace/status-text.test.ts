@@ -9,6 +9,7 @@ test.each([
   ['{"git.commit":"abc1234"}', "git.commit", "abc1234"],
   ['{"parts":[{"tag":"v1"},{"tag":"v2"}]}', "parts[1].tag", "v2"],
   ['"v1.0.7"', undefined, "v1.0.7"],
+  ["v1.0.7 (abc1234)", undefined, "v1.0.7 (abc1234)"],
   ["1.10\r\n", undefined, "1.10"],
   ["status: ok\r\nGo version: 1.22.1\r\nversion: v1.0.7\r\n", undefined, "v1.0.7"],
   ["version=1.0.7 commit=abc1234", "commit", "abc1234"],

@@ -12,6 +12,7 @@ test.each([
   ["prod=user:hunter2@example.com", "neither a status URL nor a Deployment"],
   ["prod=https://user:hunter2#x@example.com", "not valid"],
   ["prod=https://hunter2:12/x@example.com", "@ after its host"],
+  ["prod=k8s:https://user:hunter2@example.com/shop/web", "does not name a namespace"],
   ["prod=k8s:web", "does not name a namespace"],
 ])("refuses %s without quoting it", (value, cause) => {
   expect(() => parseEnvironments([value])).toThrow(cause);

@@ -38,6 +38,9 @@ test.each([
   ["v1.0.6-dirty", a],
   ["v4.0.0+k0s.1", c],
   ["v4.0.0_k0s.1", c],
+  ["1.0.6 (built today)", a],
+  ["example.com:5000/shop/gateway:1.0.6", a],
+  [`1.0.6 (commit ${c.slice(0, 7)})`, c],
   [c, c],
   [c.slice(0, 7).toUpperCase(), c],
   [a.slice(0, 8), a],
@@ -65,6 +68,7 @@ test.each([
   ["v1.0.6-rc.1", "no tag or commit"],
   ["5.0.0", "which has v5.0.0-rc.1"],
   ["v1.0.6-2-g1234567", "does not have"],
+  ["1.0.6+1234567", "does not have"],
   ["1.0.6+abc1234", "does not have"],
   ["1.0.7", "which has v1.0.7-billing, v1.0.7-gateway"],
 ])("%j names none", async (version, cause) => expect(await resolve(version)).toContain(cause));
