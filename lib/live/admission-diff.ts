@@ -1,8 +1,20 @@
 /** What was sent against what the server would have stored, as plain JSON. No I/O. */
 import { isMap, own, valueAt, type Path } from "../base/data";
+import { SERVICE_DEFAULTS } from "./compare-service";
 import { formatSteps, isManagedBy, type Step } from "./managers";
-import { FREE_FORM, isAbsent, isBuiltIn, isOmitted, isZero, listOf, mapOf, pairItems, sameScalar } from "./values";
-import type { Json } from "./values";
+import {
+  asksForDefault,
+  FREE_FORM,
+  isAbsent,
+  isBuiltIn,
+  isOmitted,
+  isZero,
+  listOf,
+  mapOf,
+  pairItems,
+  sameScalar,
+  type Json,
+} from "./values";
 
 /** The field manager of a dry run. */
 export const DRY_RUN_MANAGER = "tenantgate-verify";
@@ -52,6 +64,13 @@ export function diffAdmitted(sent: Json, result: Json, live: Json | undefined, u
     if (wasDecoded(at)) fates.defaulted.push(formatSteps(at));
   }
 
+  function replaced(at: Step[], ours: unknown, theirs: unknown): void {
+    if (builtIn && asksForDefault(at, ours)) return gained(at);
+    const isServiceField = builtIn && sent.kind === "Service" && at.length === 2 && at[0] === "spec";
+    const isReset = isServiceField && own(SERVICE_DEFAULTS, String(at[1])) === theirs;
+    fates[isReset ? "dropped" : "changed"].push(formatSteps(at));
+  }
+
   function walkList(at: Step[], ours: readonly unknown[], theirs: readonly unknown[], before: unknown): void {
     // Plain values have no identity but their place, unless some were added or removed.
     const byPlace = ours.length === theirs.length && !ours.some(isMap);
@@ -76,7 +95,7 @@ export function diffAdmitted(sent: Json, result: Json, live: Json | undefined, u
     else if (isAbsent(theirs)) {
       if (ours !== undefined && ours !== theirs) lost(at, ours, before);
     } else if (isAbsent(ours)) gained(at);
-    else if (!sameScalar(at, ours, theirs)) fates.changed.push(formatSteps(at));
+    else if (!sameScalar(at, ours, theirs)) replaced(at, ours, theirs);
   }
 
   walk([], withoutServerFields(sent), withoutServerFields(result), live);

@@ -119,7 +119,11 @@ export class Client {
   async #persist(exchange: Exchange): Promise<RawReply> {
     for (let attempt = 1, paused = 0; ; attempt++) {
       const used = (this.#credentials ??= this.#signIn());
-      const credentials = await used;
+      const credentials = await used.catch((error: unknown) => {
+        // A later request, as in --wait, gets a new try.
+        if (this.#credentials === used) this.#credentials = undefined;
+        throw error;
+      });
       const reply = await this.#transport.exchange(exchange, credentials);
       if (reply.status < 300) {
         this.#accepted = used;

@@ -30,6 +30,13 @@ const DEFAULTS: Json = {
   trafficDistribution: undefined,
 };
 
+/** The fields of a Service's spec that the server fills in again when a webhook drops them. */
+export const SERVICE_DEFAULTS: Json = {
+  ...DEFAULTS,
+  allocateLoadBalancerNodePorts: true,
+  ipFamilyPolicy: "SingleStack",
+};
+
 function comparePort(comparison: Comparison, at: Step[], declared: Json, live: Json, allocates: boolean): void {
   for (const key of ["port", "protocol"]) comparison.skips([...at, key], declared[key]);
   comparison.scalar([...at, "name"], declared.name, live.name);

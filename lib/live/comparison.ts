@@ -4,6 +4,7 @@ import { isUnknown } from "../base/unknown";
 import { formatSteps, managerOf, recordsManagers, type Step } from "./managers";
 import type { Difference } from "./report";
 import {
+  asksForDefault,
   isAbsent,
   isBuiltIn,
   isOmitted,
@@ -79,13 +80,15 @@ export class Comparison {
     } else if (Array.isArray(declared) && Array.isArray(live)) {
       this.list(at, declared, live, listOf(applied));
     } else if (isAbsent(live)) {
-      const omits = isBuiltIn(String(this.declared.apiVersion)) || Array.isArray(declared);
+      const omits = this.builtIn || Array.isArray(declared);
       if (!omits || !isOmitted(at, declared)) this.differ(at, declared, live);
-    } else if (!sameScalar(at, declared, live)) {
-      // To a built-in kind, empty text is a request for the default.
-      const defaulted = declared === "" && isBuiltIn(String(this.declared.apiVersion)) && isOmitted(at, declared);
-      if (!defaulted || at.at(-1) === "value") this.differ(at, declared, live);
+    } else if (!sameScalar(at, declared, live) && !(this.builtIn && asksForDefault(at, declared))) {
+      this.differ(at, declared, live);
     }
+  }
+
+  private get builtIn(): boolean {
+    return isBuiltIn(String(this.declared.apiVersion));
   }
 
   private map(at: readonly Step[], declared: Json, live: Json, applied: Json): void {

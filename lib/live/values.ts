@@ -23,7 +23,6 @@ const MEANINGFUL_ZERO = new Set([
   "podSelector",
   "runAsGroup",
   "runAsUser",
-  "storageClassName",
   "ttlSecondsAfterFinished",
 ]);
 
@@ -40,12 +39,22 @@ export function isOmitted(keys: readonly unknown[], value: unknown): boolean {
   return isZero(value) && !FREE_FORM.has(keys.at(-2) as string) && !MEANINGFUL_ZERO.has(keys.at(-1) as string);
 }
 
+const DEFAULTED_NUMBER = /^((target|node|healthCheckNode)Port|(timeout|period)Seconds|(success|failure)Threshold)$/;
+
+/** True if a built-in kind takes `value` as a request for its default, as with `clusterIP: ""`. */
+export function asksForDefault(keys: readonly unknown[], value: unknown): boolean {
+  const key = keys.at(-1);
+  if (value === 0) return typeof key === "string" && DEFAULTED_NUMBER.test(key);
+  return value === "" && typeof key === "string" && key !== "value" && isOmitted(keys, value);
+}
+
 /** A custom resource is stored as the JSON that was sent, zero values included. */
 export function isBuiltIn(apiVersion: string): boolean {
   return /^([^./]+\/)?v[^/]+$|^(?!gateway\.|snapshot\.|autoscaling\.)[^/]+\.k8s\.io\//.test(apiVersion);
 }
 
-const QUANTITY_KEY = /^(limits|requests|hard|capacity|overhead|default|defaultRequest|min|max|sizeLimit|divisor)$/;
+const QUANTITY_KEY =
+  /^(limits|requests|hard|capacity|overhead|default|defaultRequest|min|max|sizeLimit|divisor|target)$/;
 const QUANTITY = /^([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)([numkMGTPE]|[KMGTPE]i)?$/;
 
 function quantity(text: string): number {

@@ -69,6 +69,15 @@ describeCluster("verify --admission", (cluster) => {
     expect(await admit(pod({ containers }))).toMatchObject({ exit: 1, dropped: ["spec.resourceClaims"] });
   });
 
+  test("a Service's field that is dropped and then filled in again is still dropped", async () => {
+    await webhook("old", (object) => void delete object.spec.allocateLoadBalancerNodePorts, {}, "services");
+    const spec = { type: "LoadBalancer", clusterIP: "", allocateLoadBalancerNodePorts: false, ports: [{ port: 6443 }] };
+    expect(await admit({ apiVersion: "v1", kind: "Service", metadata: { name: "gate" }, spec })).toMatchObject({
+      dropped: ["spec.allocateLoadBalancerNodePorts"],
+      changed: [],
+    });
+  });
+
   test("takes a Pod with only a generateName", async () => {
     await webhook("old", throughOldTypes);
     expect(await admit(pod({}, { name: undefined, generateName: "job-" }))).toMatchObject({ dropped: [CLAIM] });

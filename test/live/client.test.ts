@@ -86,6 +86,7 @@ describe("credentials", () => {
     const { url, requests } = await answering(page([]), failure(401), page([]), failure(401));
     const tokenFile = path.join(tempFolder(), "token");
     const connected = client(writeKubeconfig({ server: url }, { tokenFile }));
+    await expect(connected.list("/things")).rejects.toThrow("no such file");
     for (const token of ["first\n", "second\n"]) {
       fs.writeFileSync(tokenFile, token);
       await connected.list("/things");

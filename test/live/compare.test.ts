@@ -107,6 +107,14 @@ describe("other kinds", () => {
       { limits: { a: "1024Mi", b: "1k", c: "1Gi" } },
       ["spec.limits.c"],
     ],
+    ["autoscaling/v2", { target: { averageValue: "0.5" } }, { target: { averageValue: "500m" } }, []],
+    [
+      "apps/v1",
+      { timeoutSeconds: 0, type: "", replicas: 0 },
+      { timeoutSeconds: 1, type: "A", replicas: 1 },
+      ["spec.replicas"],
+    ],
+    ["v1", { storageClassName: "" }, {}, []],
     ["apps/v1", { version: "1.10" }, { version: "1.1" }, ["spec.version"]],
     [
       "apps/v1",
