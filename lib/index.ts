@@ -1,7 +1,13 @@
 export { FleetStack, type FleetStackProps } from "../stacks/fleet-stack";
 export { addFleet } from "../stacks/fleet-stacks";
+export type { Access, AccessError, AllowRule } from "./azure/access";
 export type { AzureBudget } from "./azure/capacity";
-export type { AzureOptions, ProbeOptions } from "./azure/options";
+export type { Finding, FindingCode } from "./azure/codes";
+export type { PredictOptions } from "./azure/examine";
+export { predictAzure, type AzurePrediction } from "./azure/model";
+export type { AzureOptions, PrivateLinkOptions, ProbeOptions } from "./azure/options";
+export type { Probe, ProbeMode } from "./azure/probes";
+export type { Rule } from "./azure/rules";
 export { TenantgateError } from "./base/errors";
 export { TenantControlPlane, type TenantControlPlaneProps } from "./constructs/tenant-control-plane";
 export { TenantService, type TenantServiceProps, type TerraformProps } from "./constructs/tenant-service";

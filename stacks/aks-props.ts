@@ -6,7 +6,7 @@ import { error, refuseErrors, type Problem } from "../lib/base/problem";
 import { show } from "../lib/base/text";
 import { isUnknown } from "../lib/base/unknown";
 import type { BackendOptions } from "../lib/fleet/backend";
-import { ipAddress } from "../lib/service/addresses";
+import { ipAddress } from "../lib/service/address-fields";
 import { serviceName } from "../lib/service/fields";
 import { parseOptions } from "../lib/service/parse";
 

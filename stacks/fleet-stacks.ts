@@ -1,9 +1,41 @@
 import type { Construct } from "constructs";
-import type { Fleet } from "../lib/fleet/model";
+import { createRequire } from "node:module";
+import { errorCode, TenantgateError } from "../lib/base/errors";
+import type { AksOptions } from "../lib/azure/aks-options";
+import { backendBeside } from "../lib/fleet/backend";
+import { aksStackName, stacksOnAks, type Fleet } from "../lib/fleet/model";
 import { FleetStack } from "./fleet-stack";
 import type { PortableStack } from "./portable-stack";
 
-/** Makes every stack of a fleet. With an `aks` block that includes the cluster's, which needs the azurerm bindings. */
+type AksModule = typeof import("./aks-stack");
+
+/** The azurerm bindings are an optional peer of 269 MB, so they are loaded only for a fleet that asks for them. */
+function loadAks(): AksModule {
+  try {
+    return createRequire(__filename)("./aks-stack") as AksModule;
+  } catch (error) {
+    if (errorCode(error) !== "MODULE_NOT_FOUND") throw error;
+    throw new TenantgateError(
+      "The fleet's aks block needs the azurerm bindings. Run: npm install @cdktf/provider-azurerm",
+    );
+  }
+}
+
+function addAks(scope: Construct, fleet: Fleet, aks: AksOptions): PortableStack {
+  const name = aksStackName(fleet.name);
+  const tenants = stacksOnAks(fleet)
+    .flatMap((stack) => stack.tenants)
+    .flatMap(({ options: { tenant, azure } }) => (azure ? [{ tenant, ipv4: azure.ipv4, ipv6: azure.ipv6 }] : []));
+  return new (loadAks().AksStack)(scope, name, { ...aks, tenants, backend: backendBeside(fleet.backend, name) });
+}
+
+/** Makes every stack of a fleet, in an order in which they can be applied. */
 export function addFleet(scope: Construct, fleet: Fleet): PortableStack[] {
-  return fleet.stacks.map(({ name }) => new FleetStack(scope, name, { fleet, stack: name }));
+  const aks = fleet.aks ? [addAks(scope, fleet, fleet.aks)] : [];
+  const stacks = fleet.stacks.map((group) => {
+    const stack = new FleetStack(scope, group.name, { fleet, stack: group.name });
+    if (aks[0] && stacksOnAks(fleet).includes(group)) stack.addDependency(aks[0]);
+    return stack;
+  });
+  return [...aks, ...stacks];
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cidr } from "../service/addresses";
+import { cidr } from "../service/address-fields";
 import { integer, matching, text } from "../service/fields";
 
 /** One subnet of the cluster's virtual network. */

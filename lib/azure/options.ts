@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ipAddress } from "../service/addresses";
+import { ipAddress } from "../service/address-fields";
 import { integer, matching, portNumber, text } from "../service/fields";
 import { DNS_LABEL } from "./checks/frontend";
 

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { addDiagnose } from "./diagnose";
 import { addExplain } from "./explain";
+import { addInit } from "./init";
 import { addSynth } from "./synth";
 import { addTrace } from "./trace";
 import { addVerify } from "./verify";
@@ -17,6 +18,7 @@ export function program(): Command {
     .enablePositionalOptions()
     .exitOverride();
 
+  addInit(root);
   addSynth(root);
 
   addExplain(root);

@@ -49,7 +49,8 @@ export class NamespaceResource extends NamespaceV1 {
 
 export class ManifestResource extends Manifest {
   protected override synthesizeHclAttributes(): Record<string, unknown> {
-    const manifest = { type: "reference", value: expression(resolveTokens(this, this.manifestInput)) };
+    // In a list, since the renderer quotes any bare string that has "${" in it.
+    const manifest = { type: "reference", value: [expression(resolveTokens(this, this.manifestInput))] };
     return { ...super.synthesizeHclAttributes(), manifest };
   }
 

@@ -54,7 +54,11 @@ export class TenantControlPlane extends Construct {
     const dependsOn = [...new Set([...userDependencies, ...(this.namespace ? [this.namespace] : [])])];
     this.service = new TenantService(this, "Default", { ...options, provider, dependsOn } as TenantServiceProps);
     this.resource = new ManifestResource(this, "ControlPlane", {
-      manifest: literalData({ ...controlPlaneManifest }),
+      // The provider ignores the removal of a computed field, and the server refuses {} in place of the last add-on.
+      manifest: literalData({
+        ...controlPlaneManifest,
+        spec: { addons: null, ...(controlPlaneManifest.spec as object) },
+      }),
       // The CRD fills defaults into an add-on. On an update the provider would call those of a new add-on an
       // inconsistent result, and would send those of a removed one again. The first two are its own default.
       computedFields: ["metadata.annotations", "metadata.labels", "spec.addons"],

@@ -47,11 +47,12 @@ export function readFleet(file: string, documents: readonly YamlDocument[], budg
   const report = new Report(file, onlyDocument(file, documents));
   const settings = readSettings(report);
   const tenants = readTenants(report, settings);
-  const { name = DEFAULT_FLEET_NAME, backend, azureBudget } = settings;
+  const { name = DEFAULT_FLEET_NAME, kubernetes = {}, backend, azureBudget } = settings;
   const fleet = {
     name,
     stacks: groupsOf(name, settings, tenants),
     aks: settings.aks || undefined,
+    kubernetes,
     backend,
     azureBudget,
   };

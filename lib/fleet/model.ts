@@ -31,6 +31,7 @@ export interface Fleet {
   readonly name: string;
   /** The one with the fleet's name first. */
   readonly stacks: readonly TenantGroup[];
+  readonly kubernetes: KubernetesOptions;
   readonly aks?: AksOptions;
   readonly backend?: BackendOptions;
   readonly azureBudget?: AzureBudget;
@@ -50,6 +51,10 @@ export function clusterOf({ kubernetes }: Pick<TenantGroup, "kubernetes">): stri
 /** The `aks` block makes the cluster that the fleet's own `kubernetes` names, and no other. */
 export function isOnAks(ofFleet: KubernetesOptions, ofStack: KubernetesOptions): boolean {
   return clusterOf({ kubernetes: ofFleet }) === clusterOf({ kubernetes: ofStack });
+}
+
+export function stacksOnAks({ stacks, kubernetes }: Fleet): TenantGroup[] {
+  return stacks.filter((stack) => isOnAks(kubernetes, stack.kubernetes));
 }
 
 /** The name that the AKS stack gives a tenant's fixed address, if any. */

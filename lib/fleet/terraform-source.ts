@@ -19,7 +19,10 @@ function evaluate(value: unknown): unknown {
   if (typeof value === "string") return value.includes("{") ? (templateText(value) ?? UNKNOWN) : value;
   if (Array.isArray(value)) return value.map(evaluate);
   if (!isMap(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) => [evaluate(key), evaluate(item)]);
+  // To Terraform, null means that it is not set.
+  const entries = Object.entries(value).flatMap(([key, item]) =>
+    item === null ? [] : [[evaluate(key), evaluate(item)]],
+  );
   return entries.some(([key]) => key === UNKNOWN) ? UNKNOWN : Object.fromEntries(entries);
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cidr, ipAddress } from "./addresses";
+import { cidr, ipAddress } from "./address-fields";
 import { integer, matching, text } from "./fields";
 
 /** Kamaji's own add-ons. Konnectivity follows the Service's `konnectivity` option. */

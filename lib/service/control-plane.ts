@@ -43,12 +43,13 @@ function derivedSpec(options: TenantOptions, given: ControlPlaneOptions, service
       serviceCidr: given.serviceCidr,
       serviceCidrs: unlessEmpty(given.serviceCidrs),
     }),
-    // Written even when empty: the provider ignores the removal of a field that it is told is computed.
-    addons: defined({
-      coreDNS: given.addons?.coreDns ? {} : undefined,
-      kubeProxy: given.addons?.kubeProxy ? {} : undefined,
-      konnectivity: konnectivity && { server: { port: konnectivity.port } },
-    }),
+    addons: unlessEmpty(
+      defined({
+        coreDNS: given.addons?.coreDns ? {} : undefined,
+        kubeProxy: given.addons?.kubeProxy ? {} : undefined,
+        konnectivity: konnectivity && { server: { port: konnectivity.port } },
+      }),
+    ),
   });
 }
 

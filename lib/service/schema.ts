@@ -3,7 +3,7 @@ import { z } from "zod";
 import { azureSchema, probeSchema } from "../azure/options";
 import { show } from "../base/text";
 import { isUnknown } from "../base/unknown";
-import { cidr, ipAddress } from "./addresses";
+import { cidr, ipAddress } from "./address-fields";
 import { checked, dnsLabel, matching, portNumber, serviceName } from "./fields";
 import { qualifiedName } from "./metadata";
 import type { ControlPlanePortOptions, PortOptions, TenantOptions } from "./options";

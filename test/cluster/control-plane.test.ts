@@ -84,6 +84,11 @@ describeCluster("a tenant with its control plane", (cluster) => {
     expect(back.networkProfile).toMatchObject({ port: 6443, certSANs: ["10.225.0.10"] });
     expect(back.controlPlane.deployment).toMatchObject({ replicas: 2 });
     expect(back.controlPlane.deployment.extraArgs ?? {}).toEqual({});
+
+    await cluster.request("PATCH", `${KAMAJI_API}/namespaces/${namespace}/tenantcontrolplanes/acme`, {
+      spec: { networkProfile: { port: 1 } },
+    });
+    expect((await deploy({}, { version: "v1.34.1" })).networkProfile.port).toBe(6443);
     expect(await uids(namespace)).toEqual(before);
   });
 

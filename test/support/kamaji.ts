@@ -7,7 +7,41 @@ export const KAMAJI_API = "/apis/kamaji.clastix.io/v1alpha1";
 
 const anything = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 
-/** Kamaji's names with none of its schema. */
+const text = { type: "string" };
+const number = { type: "integer" };
+const listOf = (items: object) => ({ type: "array", items });
+const map = (properties: object) => ({ type: "object", properties });
+const fields = (type: object, ...names: string[]) => Object.fromEntries(names.map((name) => [name, type]));
+const metadata = map(fields({ type: "object", additionalProperties: text }, "labels", "annotations"));
+
+/** Only the fields that the tests use. They are typed, since the provider cannot update a schemaless field in place. */
+const spec = map({
+  ...fields(text, "dataStore", "dataStoreSchema", "dataStoreUsername"),
+  kubernetes: map({ version: text, kubelet: map({ cgroupfs: text }) }),
+  controlPlane: map({
+    deployment: map({
+      replicas: { ...number, default: 2 },
+      podAdditionalMetadata: metadata,
+      extraArgs: map({ apiServer: listOf(text) }),
+    }),
+    service: map({
+      serviceType: text,
+      additionalMetadata: metadata,
+      allocateLoadBalancerNodePorts: { type: "boolean" },
+    }),
+  }),
+  networkProfile: map({
+    port: number,
+    allowAddressAsExternalIP: { type: "boolean" },
+    ...fields(text, "address", "advertiseAddress", "podCidr", "serviceCidr", "loadBalancerClass"),
+    ...fields(listOf(text), "certSANs", "podCidrs", "serviceCidrs", "dnsServiceIPs", "loadBalancerSourceRanges"),
+  }),
+  addons: map({
+    ...fields(map({ imageTag: text }), "coreDNS", "kubeProxy"),
+    konnectivity: map({ server: map({ port: number, image: { ...text, default: "example.com/proxy-server" } }) }),
+  }),
+});
+
 const SMALL_CRD = {
   apiVersion: "apiextensions.k8s.io/v1",
   kind: "CustomResourceDefinition",
@@ -22,7 +56,7 @@ const SMALL_CRD = {
         served: true,
         storage: true,
         subresources: { status: {} },
-        schema: { openAPIV3Schema: { type: "object", properties: { spec: anything, status: anything } } },
+        schema: { openAPIV3Schema: { type: "object", properties: { spec, status: anything } } },
       },
     ],
   },
