@@ -1,6 +1,7 @@
 export { FleetStack, type FleetStackProps } from "../stacks/fleet-stack";
 export { addFleet } from "../stacks/fleet-stacks";
 export type { Access, AccessError, AllowRule } from "./azure/access";
+export type { AksOptions } from "./azure/aks-options";
 export type { AzureBudget } from "./azure/capacity";
 export type { Finding, FindingCode } from "./azure/codes";
 export type { PredictOptions } from "./azure/examine";

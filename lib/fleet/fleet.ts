@@ -8,7 +8,8 @@ import { readInputSync, refuseInput } from "./input";
 import type { Fleet, FleetTenant, TenantGroup } from "./model";
 import { Report } from "./report";
 import { DEFAULT_FLEET_NAME, IGNORED_KEY, settingsSchema, type FleetSettings } from "./schema";
-import { kubernetesOf, parseTyped, readTenants } from "./tenants";
+import { parseTyped } from "./spelling";
+import { kubernetesOf, readTenants } from "./tenants";
 import { parseYaml, type YamlDocument } from "./yaml";
 
 function onlyDocument(name: string, [first, second]: readonly YamlDocument[]): YamlDocument {
@@ -24,8 +25,9 @@ function onlyDocument(name: string, [first, second]: readonly YamlDocument[]): Y
 
 function readSettings(report: Report): FleetSettings {
   const { document } = report;
-  const given = Object.fromEntries(Object.entries(document.value as object).filter(([key]) => !IGNORED_KEY.test(key)));
-  const { value = {}, problems } = parseTyped<FleetSettings>(settingsSchema, given, (path) => document.writtenAt(path));
+  const { tenants, defaults, ...top } = document.value as Record<string, unknown>;
+  const given = Object.fromEntries(Object.entries(top).filter(([key]) => !IGNORED_KEY.test(key)));
+  const { value = {}, problems } = parseTyped<FleetSettings>(settingsSchema, given, document, (path) => path);
   report.add([...problems, ...under(["aks"], value.aks ? checkAks(value.aks) : [])]);
   return value;
 }

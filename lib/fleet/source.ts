@@ -9,7 +9,7 @@ import { manifestsOf, type ParsedDocument } from "./manifests";
 import { clusterOf, objectsOf, type Fleet } from "./model";
 import { terraformSource } from "./terraform-source";
 
-/** How Terraform's provider would find the cluster. An absent key means that the source does not say. */
+/** How Terraform's provider would find the cluster. A key is absent if the source does not say, and may be `UNKNOWN`. */
 export interface ClusterRef {
   /** As written: it may start with `~`. */
   readonly configPath?: string;

@@ -1,7 +1,10 @@
 /** Reads options as people type them. Only a value that the schema refuses is respelt, and only if that mends it. */
 import type { z } from "zod";
-import { valueAt, withValue, type Path } from "../base/data";
+import { leaves, valueAt, withValue, type Path } from "../base/data";
+import { error } from "../base/problem";
 import { issuesOf, type Issue } from "../service/issues";
+import { parseOptions, type Parsed } from "../service/parse";
+import { LEADING_ZERO, type YamlDocument } from "./yaml";
 
 const TRUTH = /^(?:(true|yes|on)|false|no|off)$/i;
 
@@ -19,7 +22,7 @@ function respelling(issue: Issue, value: unknown, written: string | undefined): 
   return issue.values.find((allowed) => String(allowed).toLowerCase() === text.toLowerCase());
 }
 
-export function respell(schema: z.ZodType, input: unknown, writtenAt: (path: Path) => string | undefined): unknown {
+function respell(schema: z.ZodType, input: unknown, writtenAt: (path: Path) => string | undefined): unknown {
   let value = input;
   for (const issue of issuesOf(schema, input)) {
     const other = respelling(issue, valueAt(input, issue.path), writtenAt(issue.path));
@@ -30,4 +33,23 @@ export function respell(schema: z.ZodType, input: unknown, writtenAt: (path: Pat
     if (issue.kind === "mismatch" || !stillBad()) value = changed;
   }
   return value;
+}
+
+/** Parses options that were written in `document`. `origin` says where in it each of them stands. */
+export function parseTyped<T>(
+  schema: z.ZodType,
+  input: unknown,
+  document: YamlDocument,
+  origin: (path: Path) => Path,
+): Parsed<T> {
+  const writtenAt = (path: Path): string | undefined => document.writtenAt(origin(path));
+  let parsed = parseOptions<T>(schema, input);
+  if (parsed.problems.length > 0) parsed = parseOptions<T>(schema, respell(schema, input, writtenAt));
+  if (!document.hasLeadingZeros) return parsed;
+  const ambiguous = [...leaves(parsed.value)].flatMap(([path, value]) => {
+    const written = typeof value === "number" ? (writtenAt(path) ?? "") : "";
+    const remedy = "Write the number in decimal with no leading zero, or quote it if it is text.";
+    return LEADING_ZERO.test(written) ? [error(path, `${written} could be meant as octal`, remedy)] : [];
+  });
+  return { ...parsed, problems: [...parsed.problems, ...ambiguous] };
 }

@@ -1,11 +1,10 @@
 /** Reads each tenant of a fleet file, over the file's defaults. */
-import type { z } from "zod";
 import { checkTenantInAks } from "../azure/aks-tenant-check";
 import { isMap, merge, own, valueAt, type Path } from "../base/data";
 import { error, under, type Problem } from "../base/problem";
 import { checkControlPlane, type CheckedControlPlane } from "../service/control-plane";
 import { serviceName } from "../service/fields";
-import { NO_VALUE, parseOptions, type Parsed } from "../service/parse";
+import { NO_VALUE, parseOptions } from "../service/parse";
 import { checkTenant, type CheckedTenant } from "../service/tenant";
 import { isOnAks, privateDnsName, type FleetTenant } from "./model";
 import type { Report } from "./report";
@@ -17,17 +16,7 @@ import {
   type KubernetesOptions,
   type TenantEntry,
 } from "./schema";
-import { respell } from "./spelling";
-
-/** Parses options as people type them. */
-export function parseTyped<T>(
-  schema: z.ZodType,
-  input: unknown,
-  writtenAt: (path: Path) => string | undefined,
-): Parsed<T> {
-  const parsed = parseOptions<T>(schema, input);
-  return parsed.problems.length === 0 ? parsed : parseOptions<T>(schema, respell(schema, input, writtenAt));
-}
+import { parseTyped } from "./spelling";
 
 export function kubernetesOf(settings: FleetSettings, stack: string): KubernetesOptions {
   return { ...settings.kubernetes, ...own(settings.stacks, stack)?.kubernetes };
@@ -45,7 +34,7 @@ function readDefaults(report: Report): Record<string, unknown> {
     if (given !== undefined) report.add([notAMap(["defaults"], given, "Write a tenant's options under it.")]);
     return {};
   }
-  const { problems } = parseTyped(defaultsSchema, given, (path) => document.writtenAt(["defaults", ...path]));
+  const { problems } = parseTyped(defaultsSchema, given, document, (path) => ["defaults", ...path]);
   // What is missing here, each tenant may give.
   report.add(
     under(
@@ -87,9 +76,9 @@ function readTenant(
     return [];
   }
   const merged = merge({ ...defaults, tenant: keyProblems.length > 0 ? "unnamed" : key }, given);
-  const writtenAt = (path: Path): string | undefined => report.document.writtenAt(report.origin(key, path));
-  const { value: entry, problems } = parseTyped<TenantEntry>(entrySchema, merged, writtenAt);
-  const reportedInDefaults = ({ path }: Problem): boolean => report.origin(key, path)[0] === "defaults";
+  const origin = (path: Path): Path => report.origin(key, path);
+  const { value: entry, problems } = parseTyped<TenantEntry>(entrySchema, merged, report.document, origin);
+  const reportedInDefaults = ({ path }: Problem): boolean => origin(path)[0] === "defaults";
   report.addFor(
     key,
     problems.filter((problem) => !reportedInDefaults(problem)),

@@ -1,7 +1,7 @@
 /** Kubernetes objects from a synthesized `cdk.tf.json`, ours or anyone's. */
 import { defined, groupBy, isMap, unlessEmpty, valueAt } from "../base/data";
 import { templateText } from "../base/template";
-import { known, UNKNOWN } from "../base/unknown";
+import { UNKNOWN } from "../base/unknown";
 import type { KubeObject } from "../service/manifest";
 import type { Source } from "./source";
 
@@ -123,9 +123,11 @@ export function terraformSource(config: Body): Source {
   const byAlias = groupBy(resources, ({ provider }) => /\.([\w-]+)\}?$/.exec(String(provider))?.[1]);
   const groups = [...byAlias].map(([alias, members]) => {
     const provider = providers.find((one) => one.alias === alias) ?? {};
-    const setting = (key: string): string | undefined => known(evaluate(provider[key])) as string | undefined;
+    const setting = (key: string): string | undefined => evaluate(provider[key] ?? undefined) as string | undefined;
+    // A provider that is given a host, or several files, reaches a cluster that no single kubeconfig here names.
+    const configPath = (provider.host ?? provider.config_paths) ? UNKNOWN : setting("config_path");
     return {
-      cluster: defined({ configPath: setting("config_path"), context: setting("config_context") }),
+      cluster: defined({ configPath, context: setting("config_context") }),
       objects: members.flatMap(({ object }) => object ?? []),
     };
   });

@@ -8,6 +8,9 @@ import { parseSyntax, type Syntax } from "./yaml-syntax";
 /** How many values aliases may add. 10,000 tenants that each merge in a block of 50 values add 500,000. */
 export const MAX_ALIASED_VALUES = 2_000_000;
 
+/** A number that is octal to some YAML readers, and decimal to others. */
+export const LEADING_ZERO = /^0\d+$/;
+
 /** Where an entry of a map or list was written. */
 interface Spot {
   readonly offset: number;
@@ -25,6 +28,8 @@ export class YamlDocument {
   /** Duplicate keys and the like. The value is still there, so that later checks can go on. */
   readonly problems: LocatedProblem[] = [];
   readonly line: number;
+  /** Whether any number is written as {@link LEADING_ZERO} describes. */
+  hasLeadingZeros = false;
   private readonly spots = new Map<unknown, Spots>();
   private readonly anchors = new Map<string, Node>();
   /** What each alias stood for where it was written, since an anchor may be set again further down. */
@@ -92,7 +97,11 @@ export class YamlDocument {
     if (node?.anchor && this.aliasDepth === 0) this.anchors.set(node.anchor, node);
     if (isMap(node)) return this.readMap(node, depth + 1);
     if (isSeq(node)) return this.readList(node, depth + 1);
-    return isScalar(node) ? node.value : null;
+    if (!isScalar(node)) return null;
+    if (typeof node.value !== "number" || !LEADING_ZERO.test(node.source ?? "")) return node.value;
+    // Kubernetes reads YAML 1.1, where a file mode such as 0644 is octal.
+    this.hasLeadingZeros = true;
+    return /[89]/.test(node.source ?? "") ? node.value : Number.parseInt(node.source ?? "", 8);
   }
 
   private readEntry(spots: Spots, key: string | number, at: Node, node: Node | null, depth: number): unknown {
@@ -100,7 +109,8 @@ export class YamlDocument {
     const value = this.read(node, depth);
     this.path.pop();
     const scalar = typeof value === "number" || typeof value === "boolean" ? this.follow(node) : undefined;
-    spots.set(key, { offset: at.range?.[0] ?? 0, written: isScalar(scalar) ? scalar.source : undefined });
+    const written = isScalar(scalar) ? scalar.source : undefined;
+    spots.set(key, { offset: at.range?.[0] ?? 0, written });
     return value;
   }
 

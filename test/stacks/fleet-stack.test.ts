@@ -1,0 +1,101 @@
+import { App, TerraformLocal, TerraformOutput, TerraformStack, TerraformVariable, Testing } from "cdktf";
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { addFleet, FleetStack, loadFleet, parseFleet } from "../../lib";
+import { renderFleet } from "../../stacks/render";
+import { Project } from "../support/fleet";
+import { tempFolder } from "../support/process";
+import { describeWith } from "../support/suite";
+import { Terraform } from "../support/terraform";
+import { ROOT } from "../support/tools";
+
+const example = loadFleet(path.join(ROOT, "fleet.yaml"));
+const parse = (tenants, top = {}) => parseFleet(JSON.stringify({ defaults: { namespace: "n" }, tenants, ...top }));
+const hclOf = (tenants) => renderFleet(parse(tenants), "hcl").get("tenants");
+
+test.each(["json", "hcl"])("the example as %s holds nothing of this machine", (format) => {
+  const text = renderFleet(example, format).get("tenants");
+  expect(text).toContain('"../../../terraform.tenants.tfstate"');
+  expect(text).toContain('">= 2.38.0, < 4.0.0"');
+  expect(text).not.toContain(ROOT);
+  expect(text).toMatchSnapshot();
+});
+
+test("its JSON is what CDKTF's own, slower synthesis gives", () => {
+  const stack = new FleetStack(Testing.app({ outdir: tempFolder() }), "tenants", { fleet: example });
+  new TerraformOutput(stack, "address", { value: stack.services.get("initech").address });
+  const [{ "//": ourComment, ...ours }, { "//": comment, ...theirs }] = [
+    stack.toTerraform(),
+    TerraformStack.prototype.toTerraform.call(stack),
+  ];
+  expect(ours).toEqual(theirs);
+  expect(ourComment.outputs).toEqual(comment.outputs);
+});
+
+test("a tenant's lines depend on that tenant alone, not on its place or its neighbours", () => {
+  const [a, b, c] = [{ azure: {} }, { konnectivity: true }, { type: "NodePort" }];
+  expect(hclOf({ c, b, a })).toBe(hclOf({ a, b, c }));
+  expect(hclOf({ a, b, c }).replace(/# tenantgate: \S+ tenant=b [^#]*/, "")).toBe(hclOf({ a, c }));
+});
+
+test("under an App it writes the App's format, and removes the other", () => {
+  const outdir = tempFolder();
+  for (const hclOutput of [false, true]) {
+    const app = new App({ outdir, hclOutput });
+    addFleet(app, example);
+    app.synth();
+  }
+  expect(fs.readdirSync(path.join(outdir, "stacks/tenants"))).toEqual(["cdk.tf", "metadata.json"]);
+  expect(fs.readFileSync(path.join(outdir, "stacks/tenants/cdk.tf"), "utf8")).toBe(
+    renderFleet(example, "hcl").get("tenants"),
+  );
+});
+
+test("an aks block is a stack of its own, which the tenants on it depend on", async () => {
+  const fleet = {
+    aks: { location: "westeurope", privateDnsZone: "planes.internal" },
+    backend: { azurerm: { storageAccountName: "a", containerName: "b" } },
+    stacks: { far: { kubernetes: { context: "far" } } },
+    defaults: { namespace: "n" },
+    tenants: { a: { azure: { ipv4: "10.224.0.10" } }, b: { stack: "far", azure: { ipv4: "192.168.0.9" } } },
+  };
+  const stacks = addFleet(Testing.app({ outdir: tempFolder() }), parseFleet(JSON.stringify(fleet)));
+  expect(stacks.map(({ node, dependencies }) => [node.id, dependencies.map((one) => one.node.id)])).toEqual([
+    ["tenants-aks", []],
+    ["tenants", ["tenants-aks"]],
+    ["far", []],
+  ]);
+  const project = new Project();
+  await project.synth(fleet);
+  const { terraform, resource } = JSON.parse(project.output("tenants-aks"));
+  expect(terraform.backend.azurerm.key).toBe("tenants-aks.tfstate");
+  expect(Object.values(resource.azurerm_private_dns_a_record)).toMatchObject([{ name: "a", records: ["10.224.0.10"] }]);
+});
+
+describeWith(["terraform", "kubernetes2"], "with constructs of the user's own", () => {
+  test("the HCL is clean, and keeps what CDKTF's renderer would drop or change", async () => {
+    const stack = new FleetStack(Testing.app({ outdir: tempFolder() }), "tenants", { fleet: example });
+    const blank = new TerraformVariable(stack, "blank", { type: "string", default: "" });
+    const off = new TerraformLocal(stack, "off", false);
+    new TerraformOutput(stack, "text", {
+      value: { thirty: "30", mixed: `a"${blank.stringValue}\n`, off: off.expression },
+    });
+    stack.services.get("acme").resource.addOverride("spec.session_affinity", "ClientIP");
+    stack.addOverride("terraform.required_version", ">= 1.5");
+    const { hcl } = stack.toHclTerraform();
+    for (const line of [
+      /default = ""/,
+      /off = false/,
+      /thirty = "30"/,
+      /session_affinity += "ClientIP"/,
+      /required_version = ">= 1.5"/,
+    ]) {
+      expect(hcl).toMatch(line);
+    }
+    const terraform = new Terraform(tempFolder());
+    fs.writeFileSync(path.join(terraform.folder, "cdk.tf"), hcl);
+    await terraform.init();
+    expect(await terraform.run("fmt", "-check", "-diff")).toMatchObject({ status: 0, stdout: "" });
+    expect(JSON.parse((await terraform.run("validate", "-json")).stdout).diagnostics).toEqual([]);
+  });
+});
