@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { addDiagnose } from "./diagnose";
 import { addExplain } from "./explain";
+import { addImport } from "./import";
 import { addInit } from "./init";
 import { addSynth } from "./synth";
 import { addTrace } from "./trace";
@@ -28,6 +29,8 @@ export function program(): Command {
   addVerify(root);
 
   addTrace(root);
+
+  addImport(root);
 
   return root;
 }
