@@ -11,20 +11,15 @@ import {
 import { Construct, type IConstruct } from "constructs";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { compareText, isMap, own, valueAt, withValue } from "../lib/base/data";
+import { compareText, isMap, own, withValue } from "../lib/base/data";
 import { refuseErrors, under } from "../lib/base/problem";
-import { block, labelled } from "../lib/constructs/hcl";
 import { resolveTokens } from "../lib/constructs/tokens";
 import { backendSchema, type BackendOptions } from "../lib/fleet/backend";
-import { FILE_OF_FORMAT, GENERATED } from "../lib/fleet/formats";
+import { FILE_OF_FORMAT } from "../lib/fleet/formats";
 import { parseOptions } from "../lib/service/parse";
+import { hclFile } from "./hcl-file";
 
 type Config = Record<string, unknown>;
-
-/** Blocks of these types open the file, in this order. */
-const OPENING = ["terraform", "provider", "variable", "locals"];
-/** The rest are sorted by name, and within one name in this order, so that a tenant's blocks stand together. */
-const WITHIN_NAME = ["removed", "moved", "import", "data", "resource", "module", "output"];
 
 /** Merges as CDKTF does: maps key by key, and lists end to end. */
 function mergeInto(target: Config, source: Config): void {
@@ -97,30 +92,7 @@ export class PortableStack extends TerraformStack {
 
   override toHclTerraform(): { hcl: string; metadata: Config } {
     const { "//": comment, ...config } = this.toTerraform();
-    const elements = new Map<unknown, TerraformElement>(elementsIn(this).map((one) => [one.node.path, one]));
-    const providers = this.allProviders();
-    const shapeOf = (type: string, labels: readonly string[], body: Config): unknown => {
-      const element =
-        type === "provider"
-          ? providers.find((one) => one.terraformResourceType === labels[0] && one.alias === body.alias)
-          : elements.get(valueAt(body, ["//", "metadata", "path"]));
-      return [valueAt(element?.toHclTerraform(), [type, ...labels])].flat()[0];
-    };
-    const blocks = Object.entries(config).flatMap(([type, value]) =>
-      labelled(type, value).map(([labels, body]) => ({
-        name: OPENING.includes(type) ? "" : (labels.at(-1) ?? String(body.to ?? body.from).replace(/.*\./, "")),
-        rank: [...OPENING, ...WITHIN_NAME].indexOf(type),
-        text: block(type, labels, body, shapeOf(type, labels, body)),
-      })),
-    );
-    blocks.sort((a, b) => compareText(a.name, b.name) || a.rank - b.rank || compareText(a.text, b.text));
-    const written = blocks.map(({ name, text }, index) => {
-      const note = blocks[index - 1]?.name === name ? undefined : this.notes.get(name);
-      return note ? `# ${note}\n${text}` : text;
-    });
-    return {
-      hcl: `# ${GENERATED}\n\n${written.join("\n\n")}\n`,
-      metadata: { "//": comment, terraform: config.terraform },
-    };
+    const hcl = hclFile(config, elementsIn(this), this.notes);
+    return { hcl, metadata: { "//": comment, terraform: config.terraform } };
   }
 }

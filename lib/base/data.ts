@@ -40,7 +40,9 @@ export function formatPath(path: Path): string {
 
 /** A copy without the keys whose value is undefined. */
 export function defined<T extends object>(map: T): T {
-  return Object.fromEntries(Object.entries(map).filter(([, value]) => value !== undefined)) as T;
+  const copy: Record<string, unknown> = {};
+  for (const key in map) if (map[key] !== undefined) setOwn(copy, key, map[key]);
+  return copy as T;
 }
 
 /** The items under each key, both in the order of first appearance. */

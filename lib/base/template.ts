@@ -64,7 +64,7 @@ export function templateText(template: string): string | undefined {
 }
 
 function quotedText(expression: string): string | undefined {
-  if (/(?<![$%])[$%]\{/.test(expression)) return undefined;
+  if (!expression.startsWith('"') || /(?<![$%])[$%]\{/.test(expression)) return undefined;
   try {
     const value: unknown = JSON.parse(expression.replace(/([$%])\1\{/g, "$1{"));
     return typeof value === "string" ? value : undefined;

@@ -2,7 +2,7 @@
  * Writes a Terraform configuration, given in its JSON syntax, as HCL laid out as `terraform fmt` would. CDKTF's own
  * renderer changes text, drops overrides and fails `fmt`; starting from the JSON makes the two formats mean the same.
  */
-import { isMap, own } from "../base/data";
+import { own, type Path } from "../base/data";
 import { bareReference, templateParts, templateText } from "../base/template";
 import { quote } from "./literal";
 
@@ -111,27 +111,23 @@ export function expression(value: unknown, indent: string = "", verbatim: boolea
 }
 
 /**
- * One block. JSON does not say which of a provider's keys are nested blocks, so `shape` does: it is the same body as
- * the bindings describe it for CDKTF's renderer, where each key has `isBlock` and a `value`.
+ * JSON does not say which of a provider's keys are nested blocks. This does, for a path from the top of a body,
+ * which has each enclosing block's key and its place among the blocks of that key.
  */
-export function block(
-  type: string,
-  labels: readonly string[],
-  body: Body,
-  shape?: unknown,
-  indent: string = "",
-): string {
+export type IsBlock = (path: Path) => boolean;
+
+/** One block, from its body in the JSON syntax. */
+export function block(type: string, labels: readonly string[], body: Body, isBlock: IsBlock, path: Path = []): string {
+  const indent = "  ".repeat(path.length / 2);
   const inner = `${indent}  `;
   const attributes: Line[] = [];
   const nested: string[] = [];
   for (const [key, value] of Object.entries(body)) {
     if (key === "//") continue;
-    const described = (isMap(shape) ? own(shape, key) : undefined) as Body | undefined;
-    if (key === "dynamic" || own(CHILDREN, type)?.includes(key)) {
-      nested.push(...labelled(key, value).map(([names, child]) => block(key, names, child, undefined, inner)));
-    } else if ((described?.isBlock || described?.is_block) && typeof value === "object" && value !== null) {
-      const shapes = [described.value].flat();
-      nested.push(...[value].flat().map((item, index) => block(key, [], item as Body, shapes[index], inner)));
+    const isOurs = key === "dynamic" || own(CHILDREN, type)?.includes(key);
+    if (isOurs || (typeof value === "object" && value !== null && isBlock([...path, key]))) {
+      const children = labelled(isOurs ? key : "", value);
+      nested.push(...children.map(([names, child], index) => block(key, names, child, isBlock, [...path, key, index])));
     } else {
       const isReference = own(REFERENCES, type)?.includes(key);
       attributes.push([key, isReference ? bareReference(value) : expression(value, inner, VERBATIM.includes(type))]);

@@ -11,6 +11,7 @@ const NEEDS_QUOTING = /["\\$%\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/u;
 
 /** `text` as an HCL string with no template in it. */
 export function quote(text: string): string {
+  if (!NEEDS_QUOTING.test(text)) return `"${text}"`;
   return (
     JSON.stringify(text)
       // HCL has neither \b nor \f.

@@ -12,6 +12,7 @@ import { needsLookup } from "./node-ports";
 import { ServiceLookup, ServiceResource } from "./bindings";
 import { serviceConfig } from "./service-config";
 import { StackChecks } from "./stack-checks";
+import { withoutStackTraces } from "./tokens";
 
 const INGRESS_IP = [0, "load_balancer", 0, "ingress", 0, "ip"];
 
@@ -53,15 +54,17 @@ export class TenantService extends Construct {
     if (needsLookup(manifest.spec)) {
       // Empty, not an error, while the Service does not exist. It must depend on nothing, to be read at plan time.
       const { name, namespace } = manifest.metadata;
-      new ServiceLookup(this, "Live", { provider, metadata: { name, namespace } }).overrideLogicalId(logicalId);
+      const lookup = withoutStackTraces(() => new ServiceLookup(this, "Live", { provider, metadata: { name, namespace } }));
+      lookup.overrideLogicalId(logicalId);
     }
-    // CDKTF leaves the ID "Default" out of an address, so that this construct's ID alone names the resource.
-    this.resource = new ServiceResource(this, "Default", {
+    const config = {
       ...serviceConfig(manifest, `data.kubernetes_service_v1.${logicalId}`),
       waitForLoadBalancer: options.waitForLoadBalancer ?? false,
       provider,
       dependsOn: dependsOn?.length ? [...dependsOn] : undefined,
-    });
+    };
+    // CDKTF leaves the ID "Default" out of an address, so that this construct's ID alone names the resource.
+    this.resource = withoutStackTraces(() => new ServiceResource(this, "Default", config));
   }
 
   /** Such as `kubernetes_service_v1.acme`. */

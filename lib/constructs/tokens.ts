@@ -30,3 +30,17 @@ export function resolveTokens<T>(scope: IConstruct, value: T, preparing: boolean
   };
   return walk(value) as T;
 }
+
+/**
+ * Makes bindings without the stack trace that CDKTF captures for each of their nested blocks. It only ever shows those
+ * for a token that fails to resolve, which a plain reference cannot, and they cost a quarter of a large stack's time.
+ */
+export function withoutStackTraces<T>(make: () => T): T {
+  const capture = Error.captureStackTrace;
+  Error.captureStackTrace = (): void => undefined;
+  try {
+    return make();
+  } finally {
+    Error.captureStackTrace = capture;
+  }
+}

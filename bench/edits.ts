@@ -1,0 +1,106 @@
+/** The 182 edits on a real API server: how many come out right in each way of applying them, and how long they take. */
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { serviceManifest } from "../lib/service/tenant";
+import type { Cluster } from "../test/support/cluster";
+import { EDITS, faultsOf, liveByTenant } from "../test/support/edits";
+import { Project } from "../test/support/fleet";
+import { tempFolder } from "../test/support/process";
+import { Terraform } from "../test/support/terraform";
+import { median, reportRatio, seconds, withCluster } from "./measure";
+
+type Tenants = Record<string, object>;
+
+interface Way {
+  /** Writes the input, and gives the step that applies it. A failure of that step shows in the live Services. */
+  prepare(tenants: Tenants): Promise<() => Promise<unknown>>;
+  /** The addresses that the next plan would change. */
+  unsettled?(): Promise<string[]>;
+}
+
+const APPLY = ["apply", "-auto-approve", "-input=false"];
+const manifestOf = (tenant: string, options: object) => serviceManifest({ tenant, namespace: "tenants", ...options });
+
+function tenantgate(cluster: Cluster): Way {
+  const project = new Project("json", { cluster });
+  return {
+    async prepare(tenants) {
+      await project.synth({ defaults: { namespace: "tenants" }, tenants });
+      const terraform = await project.terraform();
+      return () => terraform.run(...APPLY);
+    },
+    unsettled: () => project.plannedChanges(),
+  };
+}
+
+/** The provider's Service with what the shape says and no more, as one would write it by hand. */
+function plainResource(cluster: Cluster): Way {
+  const terraform = new Terraform(tempFolder(), { cluster });
+  const resourceOf = (tenant: string, options: { externalTrafficPolicy?: string; allocateNodePorts?: boolean }) => {
+    const { metadata, spec } = manifestOf(tenant, options);
+    return {
+      wait_for_load_balancer: false,
+      metadata,
+      spec: {
+        type: spec.type,
+        selector: spec.selector,
+        load_balancer_source_ranges: spec.loadBalancerSourceRanges,
+        external_traffic_policy: options.externalTrafficPolicy,
+        allocate_load_balancer_node_ports: options.allocateNodePorts,
+        port: spec.ports?.map(({ name, port, protocol, targetPort }) => ({ name, port, protocol, target_port: targetPort })),
+      },
+    };
+  };
+  return {
+    async prepare(tenants) {
+      const resources = Object.fromEntries(Object.entries(tenants).map(([key, options]) => [key, resourceOf(key, options)]));
+      fs.writeFileSync(path.join(terraform.folder, "main.tf.json"), JSON.stringify({ resource: { kubernetes_service_v1: resources } }));
+      await terraform.init();
+      return () => terraform.run(...APPLY);
+    },
+    unsettled: () => terraform.plannedChanges(),
+  };
+}
+
+function kubectl(cluster: Cluster, ...flags: string[]): Way {
+  return {
+    async prepare(tenants) {
+      const items = Object.entries(tenants).map(([key, options]) => manifestOf(key, options));
+      const input = JSON.stringify({ apiVersion: "v1", kind: "List", items });
+      return () => cluster.kubectl(["apply", ...flags, "-f", "-"], { input });
+    },
+  };
+}
+
+function attempt(wayOn: (cluster: Cluster) => Way): Promise<{ right: number; seconds: number }> {
+  return withCluster(async (cluster) => {
+    const way = wayOn(cluster);
+    const side = (name: "before" | "after"): Tenants => Object.fromEntries(EDITS.map((edit) => [edit.key, edit[name]]));
+    await (await way.prepare(side("before")))();
+    const before = await liveByTenant(cluster, "tenants");
+    if (Object.keys(before).length !== EDITS.length) throw new Error("The Services to edit were not all created.");
+    const time = await seconds(await way.prepare(side("after")));
+    const live = await liveByTenant(cluster, "tenants");
+    const unsettled = new Set((await way.unsettled?.())?.map((change) => /\.([\w-]+):/.exec(change)?.[1]));
+    const right = EDITS.filter(({ key, after }) => !unsettled.has(key) && faultsOf(after, before[key], live[key]).length === 0);
+    return { right: right.length, seconds: time };
+  });
+}
+
+export async function edits(): Promise<void> {
+  const [ours, plain] = [[await attempt(tenantgate)], [await attempt(plainResource)]];
+  const results = {
+    Tenantgate: ours[0],
+    "kubernetes_service_v1, written plainly": plain[0],
+    "kubectl apply": await attempt(kubectl),
+    "kubectl apply --server-side": await attempt((cluster) => kubectl(cluster, "--server-side")),
+  };
+  for (const [name, result] of Object.entries(results)) console.log(`${result?.right} of ${EDITS.length} edits right: ${name}`);
+  while (ours.length < 3) {
+    ours.push(await attempt(tenantgate));
+    plain.push(await attempt(plainResource));
+  }
+  if (ours.some(({ right }) => right !== EDITS.length)) process.exitCode = 1;
+  const [oursTime = NaN, plainTime = NaN] = [ours, plain].map((runs) => median(runs.map((run) => run.seconds)));
+  reportRatio("applying the edits / the plain resource", oursTime, plainTime, 1.3);
+}
