@@ -1,8 +1,10 @@
-import { createReadStream, statSync } from "node:fs";
+import { fstatSync, openSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { causeOf, TenantgateError } from "../base/errors";
 import { printable } from "../base/text";
 import { capture } from "../logs/capture";
 import { diagnose, type ListedRequest } from "../logs/diagnose";
+import { readBytes } from "../logs/read/source";
 import type { Report } from "../logs/report";
 import { formatReport, formatRequest } from "../logs/text";
 import { EXIT, print, printJson, tell } from "./output";
@@ -15,20 +17,19 @@ export interface DiagnoseFlags {
 
 interface Log {
   readonly name: string;
-  readonly bytes: AsyncIterable<Buffer>;
-  /** Zero if it is not known. */
-  readonly size: number;
+  readonly fd: number;
   readonly captured?: boolean;
 }
 
 const PROGRESS_MS = 250;
 const CLEAR_LINE = "\r\u001b[K";
 
-async function* withProgress({ bytes, size }: Log): AsyncIterable<Buffer> {
+async function* withProgress(fd: number): AsyncIterable<Buffer> {
+  const { size } = fstatSync(fd);
   const megabytes = (amount: number): number => Math.round(amount / 1e6);
   let [read, shownAt, shown] = [0, Date.now(), false];
   try {
-    for await (const chunk of bytes) {
+    for await (const chunk of readBytes(fd)) {
       read += chunk.length;
       if (Date.now() - shownAt > PROGRESS_MS) {
         [shownAt, shown] = [Date.now(), true];
@@ -52,7 +53,7 @@ async function printReport(log: Log, { json, requests, verbose }: DiagnoseFlags)
   };
   const listText = (request: ListedRequest): void => print((held = formatRequest(request)));
   const progress = process.stderr.isTTY && !(requests && process.stdout.isTTY);
-  const report = await diagnose(log.name, paced(progress ? withProgress(log) : log.bytes), {
+  const report = await diagnose(log.name, paced(progress ? withProgress(log.fd) : readBytes(log.fd)), {
     bodies: verbose,
     captured: log.captured,
     onRequest: requests ? (json ? listJson : listText) : undefined,
@@ -77,11 +78,11 @@ function statusOf({ findings, notes }: Report): number {
   return has("no-http", "request-not-logged", "incomplete") ? EXIT.badInput : EXIT.fine;
 }
 
-function open(file: string): Log {
-  if (file === "-") return { name: "standard input", bytes: process.stdin, size: 0 };
+function openLog(file: string): Log {
+  if (file === "-") return { name: "standard input", fd: 0 };
   const name = printable(file);
   try {
-    return { name, size: statSync(file).size, bytes: createReadStream(file) };
+    return { name, fd: openSync(file, "r") };
   } catch (error) {
     throw new TenantgateError(`Cannot read ${name}: ${causeOf(error)}.`);
   }
@@ -89,10 +90,10 @@ function open(file: string): Log {
 
 async function runCommand(command: readonly string[], flags: DiagnoseFlags): Promise<number> {
   // With --json, standard output is the report's alone.
-  const { status, log, size } = await capture(command, flags.json ? 2 : 1);
+  const { status, log } = await capture(command, flags.json ? 2 : 1);
   tell("");
   try {
-    const report = await printReport({ name: "the command's log", bytes: log, size, captured: true }, flags);
+    const report = await printReport({ name: "the command's log", fd: log, captured: true }, flags);
     return status || (statusOf(report) === EXIT.found ? EXIT.found : EXIT.fine);
   } catch (error) {
     if (status === 0) throw error;
@@ -102,8 +103,10 @@ async function runCommand(command: readonly string[], flags: DiagnoseFlags): Pro
 }
 
 export async function runDiagnose(files: string[], command: string[], flags: DiagnoseFlags): Promise<number> {
+  // By default V8 lets garbage grow to several times what is live before it collects.
+  setFlagsFromString("--heap-growing-percent=40");
   if (files.length === 0 && command[0]) return runCommand(command, flags);
-  if (files.length === 1 && command.length === 0) return statusOf(await printReport(open(files[0]!), flags));
+  if (files.length === 1 && command.length === 0) return statusOf(await printReport(openLog(files[0]!), flags));
   throw new TenantgateError(
     "Give one log (`tenantgate diagnose terraform.log`, or - for standard input), or else a command after -- " +
       "(`tenantgate diagnose -- cdktf deploy`).",

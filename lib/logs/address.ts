@@ -21,5 +21,6 @@ export function addressAt(text: string): Address | undefined {
 }
 
 export function belongsTo({ type }: Address, provider: string): boolean {
-  return type.startsWith(`${provider.replace(/-beta$/, "")}_`);
+  const prefix = type.slice(0, type.indexOf("_"));
+  return provider === prefix || provider === `${prefix}-beta`;
 }

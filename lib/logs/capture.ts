@@ -11,9 +11,8 @@ import { show } from "../base/text";
 export interface Captured {
   /** The command's exit status, or 128 plus the number of the signal that ended it. */
   readonly status: number;
-  /** The log. Its file is already removed. */
-  readonly log: fs.ReadStream;
-  readonly size: number;
+  /** A file descriptor of the log, whose name is already removed. */
+  readonly log: number;
 }
 
 const SIGNALS = ["SIGINT", "SIGQUIT", "SIGHUP", "SIGTERM"] as const;
@@ -68,9 +67,8 @@ export async function capture(command: readonly string[], stdout: number): Promi
   process.on("exit", remove);
   try {
     const file = path.join(folder, "terraform.log");
-    const fd = fs.openSync(file, "wx+", 0o600);
-    const status = await run(command, file, stdout);
-    return { status, log: fs.createReadStream(file, { fd }), size: fs.fstatSync(fd).size };
+    const log = fs.openSync(file, "wx+", 0o600);
+    return { status: await run(command, file, stdout), log };
   } finally {
     // Before the log is read, so that an interrupt during a long read leaves nothing behind.
     remove();

@@ -1,5 +1,5 @@
 /** The errors that a log holds. Terraform tells each up to three times: as a record, a diagnostic and a console block. */
-import { groupBy } from "../base/data";
+import { compareText, groupBy } from "../base/data";
 import { addressAt, type Address } from "./address";
 import { detach, type Phase } from "./exchange";
 import { closingQuote } from "./read/go-quoting";
@@ -12,7 +12,7 @@ export interface LoggedError {
   text: string;
 }
 
-const MAX_ERRORS = 5000;
+const MAX_ERRORS = 3000;
 const MAX_TEXT = 1500;
 const MAX_LINES = 40;
 /** The lines of a console block that quote the configuration, which may hold a secret. */
@@ -64,7 +64,8 @@ export class Errors {
     this.open = undefined;
     const text = detach(raw.replace(/\s+/g, " ").trim().slice(0, MAX_TEXT));
     if (text === "" || this.found.size >= MAX_ERRORS) return;
-    this.found.set(`${address?.text} ${text}`, { address: address && addressAt(detach(address.text)), phase, text });
+    const own = address && addressAt(detach(address.text));
+    this.found.set(`${own?.text} ${text}`, { address: own, phase, text });
   }
 
   /** Each error once, with its address and the fullest text that is certainly its own. */
@@ -72,10 +73,14 @@ export class Errors {
     const groups = groupBy(this.found.values(), ({ address }) => address?.text);
     const loose = groups.get(undefined) ?? [];
     groups.delete(undefined);
+    const opening = ({ text }: LoggedError): string => text.split(" ", 2).join(" ");
+    const alike = groupBy(loose, opening);
     const used = new Set<LoggedError>();
     const addressed = [...groups.values()].flatMap((group) =>
       withoutPrefixes(group).map((error) => {
-        const same = loose.filter(({ text }) => text.startsWith(error.text) || error.text.startsWith(text));
+        const same = (alike.get(opening(error)) ?? []).filter(
+          ({ text }) => text.startsWith(error.text) || error.text.startsWith(text),
+        );
         same.forEach((other) => used.add(other));
         const fuller = withoutPrefixes(same).filter(({ text }) => text.length > error.text.length);
         if (fuller.length > 1) fuller.forEach((other) => used.delete(other));
@@ -92,5 +97,7 @@ export class Errors {
 }
 
 function withoutPrefixes(errors: readonly LoggedError[]): LoggedError[] {
-  return errors.filter((error) => !errors.some((other) => other !== error && other.text.startsWith(error.text)));
+  const sorted = errors.toSorted((a, b) => compareText(a.text, b.text));
+  const prefixes = new Set(sorted.filter(({ text }, index) => sorted[index + 1]?.text.startsWith(text)));
+  return errors.filter((error) => !prefixes.has(error));
 }

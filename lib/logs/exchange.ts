@@ -63,5 +63,5 @@ export function isWrite({ method }: Request): boolean {
 
 /** A copy to keep. V8 holds a whole chunk of the log in memory for as long as a slice of it lives. */
 export function detach(text: string): string {
-  return ` ${text}`.slice(1);
+  return Buffer.from(text).toString();
 }

@@ -36,8 +36,8 @@ interface ObjectState {
   open?: Miss[];
 }
 
-const MAX_MISSES = 25_000;
-const MAX_OBJECTS = 60_000;
+const MAX_MISSES = 12_000;
+const MAX_OBJECTS = 30_000;
 const MAX_OTHERS = 200;
 const MAX_RESPONSE = 700;
 const DROPPED = /[Rr]emoving (?:it |\w+ )?from (?:the )?state/;
@@ -70,7 +70,7 @@ export class History {
     if (key !== undefined) {
       if (this.announced.size > MAX_OTHERS * 5) this.announced.clear();
       this.announced.set(detach(key), (this.announced.get(key) ?? 0) + 1);
-    } else if (this.recent.length > 0 && DROPPED.test(message)) {
+    } else if (message.includes(" state") && DROPPED.test(message)) {
       const miss = this.recent.findLast(({ place }) => place.name && message.includes(`${place.name}"`));
       if (miss) miss.refreshing = true;
     }
@@ -91,7 +91,7 @@ export class History {
 
     if (request.method === "GET" || request.method === "HEAD") {
       if (miss) this.holdOpen(key, miss);
-      else if (status === 200) this.objects.get(key)?.open?.forEach((earlier) => (earlier.foundLater = true));
+      else if (status === 200) this.found(this.objects.get(key));
       return;
     }
     const kept = miss && this.close(miss);
@@ -205,7 +205,8 @@ export class History {
 
   private holdOpen(key: string, miss: Miss): void {
     const open = (this.stateOf(key).open ??= []);
-    const same = open.find((other) => signature(other) === signature(miss));
+    const own = open.length > 0 && signature(miss);
+    const same = open.find((other) => signature(other) === own);
     if (same) Object.assign(same, { count: same.count + 1, latest: miss.request });
     else if (this.openCount + this.closed.size >= MAX_MISSES || open.length >= MAX_OTHERS) this.overflow++;
     else {
@@ -213,6 +214,12 @@ export class History {
       this.openCount++;
       this.recent = [...this.recent.slice(-19), miss];
     }
+  }
+
+  private found(state: ObjectState | undefined): void {
+    if (state?.last !== "written" || !state.open) return;
+    for (const read of state.open) read.foundLater = read.before === "written";
+    this.closeReads(state);
   }
 
   private closeReads(state: ObjectState, write?: Miss["write"]): void {

@@ -151,7 +151,8 @@ export function buildReport(scan: Scan, { damaged, captured }: { damaged: boolea
   const blamed = blame(misses, errors);
   const [findings, notes] = findingsOf(scan, misses, blamed, origin);
 
-  const explained = new Set([...blamed.errors.values()].flat());
+  const explained = new Set<LoggedError>();
+  for (const tied of blamed.errors.values()) tied.forEach((error) => explained.add(error));
   // An address's other errors about a missing thing are the same failure in other words.
   const failed = new Set([...explained].flatMap(({ address }) => address?.text ?? []));
   const accountedFor = (error: LoggedError): boolean =>

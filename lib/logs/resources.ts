@@ -18,6 +18,8 @@ export interface Resource extends Address {
 }
 
 const MAX_RESOURCES = 60_000;
+/** Lets the bulk of Terraform's messages pass with one look. */
+const TELLING = /^(?:Re[fs]|Provider|building |Starting graph|backend\/|[\w-]+\..{1,700}: applying)/;
 const PHASE =
   /^(?:Starting graph walk: walk|backend\/local: \w+ calling )(Plan|Import|Refresh|Apply|Destroy)(Destroy)?/;
 const ACTION = /: applying the planned (Create|Update|Delete)\w* change$/;
@@ -48,6 +50,7 @@ export class Resources {
   /** Takes one of Terraform's own messages. */
   message(text: string): void {
     this.changed = undefined;
+    if (!TELLING.test(text)) return;
     if (text.startsWith('ReferenceTransformer: "')) {
       if (this.walkingPlan) this.planned(quotedNode(text));
     } else if (text.startsWith('ProviderTransformer: "')) {

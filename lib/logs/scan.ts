@@ -69,7 +69,7 @@ export class Scan {
       this.lastDumps = this.dumpsOf(provider);
       if (this.lastDumps?.message(message)) return;
       this.history.remark(provider, message);
-      this.redactor.learnFromMessage(message);
+      if (provider === "vault") this.redactor.learnFromMessage(message);
     }
   }
 

@@ -5,6 +5,7 @@ import type { ListedRequest } from "./diagnose";
 import type { FailedRequest, Finding, Report } from "./report";
 
 const MAX_ADDRESSES = 5;
+const MAX_FINDINGS = 200;
 
 const total = (items: readonly { count: number }[]): number => items.reduce((sum, item) => sum + item.count, 0);
 const times = (amount: number): string => (amount > 1 ? ` (${amount} times)` : "");
@@ -44,9 +45,14 @@ export function formatReport(report: Report): string {
   const { findings, notes, errors, failedRequests } = report;
   const serious = findings.filter(({ harmless }) => !harmless);
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [title, ...lines] : []);
+  const groups = [...groupBy(serious, ({ cause, method, url }) => `${cause} ${method} ${url}`).values()];
+  // Of a great many findings, the first of each cause says the most.
+  const firsts = new Set([...groupBy(groups, ([first]) => first!.cause).values()].map(([first]) => first));
+  const shown = groups.filter((group, index) => index < MAX_FINDINGS || firsts.has(group));
   const blocks = [
     ...notes.map(({ message }) => [message]),
-    ...[...groupBy(serious, ({ method, url, message }) => `${method} ${url} ${message}`).values()].map(findingLines),
+    ...shown.map(findingLines),
+    groups.length > shown.length ? [`${count(groups.length - shown.length, "more finding")}: --json lists them.`] : [],
     summary(report),
     section("Requests that failed with another status:", failedRequests.flatMap(failedLines)),
     section(

@@ -143,6 +143,7 @@ export const kubernetes: Dialect = {
   readsBeforeCreate: byManifest,
 
   announcement(message) {
+    if (!message.includes("Checking ")) return undefined;
     const [, kind, name] = /\[INFO\] Checking ([A-Za-z ]{1,60}) (\S{1,253})$/.exec(message) ?? [];
     return kind && `${nounOf(kind)}/${name}`;
   },

@@ -55,7 +55,7 @@ export class Envelope {
   }
 
   private recordAt(line: string, start: number): LogRecord | undefined {
-    if (line.startsWith('{"@', start)) return this.jsonRecord(line.slice(start));
+    if (line[start] === "{") return this.jsonRecord(line.slice(start));
     HEADER_HERE.lastIndex = start;
     if (!HEADER_HERE.test(line)) return undefined;
     const from = HEADER_HERE.lastIndex;
@@ -80,6 +80,7 @@ export class Envelope {
   private jsonRecord(text: string): LogRecord | undefined {
     // Most of a JSON log is Terraform's own trace, and none of that is needed.
     if (text.startsWith('{"@level":"trace"') && !text.includes('"@module":"provider.')) return SILENT;
+    if (!text.startsWith('{"@')) return undefined;
     let json: unknown;
     try {
       json = JSON.parse(text);

@@ -1,11 +1,15 @@
 /** Bytes to text: a file or standard input, plain or gzip, UTF-8 or UTF-16. */
+import { read } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { createGunzip } from "node:zlib";
 import { errorCode, TenantgateError } from "../../base/errors";
 
 type Bytes = AsyncIterable<Buffer>;
 
+const CHUNK = 65_536;
 const SAMPLE = 4096;
 const ARCHIVES: readonly (readonly [string, string])[] = [
   ["504b0304", "a zip archive or a saved plan"],
@@ -30,9 +34,33 @@ async function peek(bytes: Bytes): Promise<[Buffer, Bytes]> {
   return [head.subarray(0, SAMPLE), all()];
 }
 
+async function readSome(fd: number, buffer: Buffer): Promise<number> {
+  for (;;) {
+    try {
+      return (await promisify(read)(fd, buffer, 0, buffer.length, null)).bytesRead;
+    } catch (error) {
+      // Windows ends a pipe with an error, and a pipe that does not block has nothing yet.
+      if (errorCode(error) === "EOF") return 0;
+      if (errorCode(error) !== "EAGAIN") throw error;
+      await sleep(5);
+    }
+  }
+}
+
+/** The bytes of a file or a pipe, through one buffer that is overwritten. A stream's garbage would cost 40 MB more. */
+export async function* readBytes(fd: number): Bytes {
+  const buffer = Buffer.allocUnsafe(16 * CHUNK);
+  for (let size = await readSome(fd, buffer); size > 0; size = await readSome(fd, buffer)) {
+    for (let at = 0; at < size; at += CHUNK) yield buffer.subarray(at, Math.min(size, at + CHUNK));
+  }
+}
+
 async function* gunzip(bytes: Bytes, onDamage: () => void): Bytes {
+  async function* copies(): Bytes {
+    for await (const chunk of bytes) yield Buffer.from(chunk);
+  }
   try {
-    yield* pipeline(Readable.from(bytes), createGunzip({ chunkSize: 65_536 }), () => undefined);
+    yield* pipeline(Readable.from(copies()), createGunzip({ chunkSize: CHUNK }), () => undefined);
   } catch (error) {
     if (!errorCode(error)?.startsWith("Z_")) throw error;
     onDamage();
