@@ -47,14 +47,24 @@ function plainResource(cluster: Cluster): Way {
         load_balancer_source_ranges: spec.loadBalancerSourceRanges,
         external_traffic_policy: options.externalTrafficPolicy,
         allocate_load_balancer_node_ports: options.allocateNodePorts,
-        port: spec.ports?.map(({ name, port, protocol, targetPort }) => ({ name, port, protocol, target_port: targetPort })),
+        port: spec.ports?.map(({ name, port, protocol, targetPort }) => ({
+          name,
+          port,
+          protocol,
+          target_port: targetPort,
+        })),
       },
     };
   };
   return {
     async prepare(tenants) {
-      const resources = Object.fromEntries(Object.entries(tenants).map(([key, options]) => [key, resourceOf(key, options)]));
-      fs.writeFileSync(path.join(terraform.folder, "main.tf.json"), JSON.stringify({ resource: { kubernetes_service_v1: resources } }));
+      const resources = Object.fromEntries(
+        Object.entries(tenants).map(([key, options]) => [key, resourceOf(key, options)]),
+      );
+      fs.writeFileSync(
+        path.join(terraform.folder, "main.tf.json"),
+        JSON.stringify({ resource: { kubernetes_service_v1: resources } }),
+      );
       await terraform.init();
       return () => terraform.run(...APPLY);
     },
@@ -76,13 +86,17 @@ function attempt(wayOn: (cluster: Cluster) => Way): Promise<{ right: number; sec
   return withCluster(async (cluster) => {
     const way = wayOn(cluster);
     const side = (name: "before" | "after"): Tenants => Object.fromEntries(EDITS.map((edit) => [edit.key, edit[name]]));
-    await (await way.prepare(side("before")))();
+    await (
+      await way.prepare(side("before"))
+    )();
     const before = await liveByTenant(cluster, "tenants");
     if (Object.keys(before).length !== EDITS.length) throw new Error("The Services to edit were not all created.");
     const time = await seconds(await way.prepare(side("after")));
     const live = await liveByTenant(cluster, "tenants");
     const unsettled = new Set((await way.unsettled?.())?.map((change) => /\.([\w-]+):/.exec(change)?.[1]));
-    const right = EDITS.filter(({ key, after }) => !unsettled.has(key) && faultsOf(after, before[key], live[key]).length === 0);
+    const right = EDITS.filter(
+      ({ key, after }) => !unsettled.has(key) && faultsOf(after, before[key], live[key]).length === 0,
+    );
     return { right: right.length, seconds: time };
   });
 }
@@ -95,7 +109,8 @@ export async function edits(): Promise<void> {
     "kubectl apply": await attempt(kubectl),
     "kubectl apply --server-side": await attempt((cluster) => kubectl(cluster, "--server-side")),
   };
-  for (const [name, result] of Object.entries(results)) console.log(`${result?.right} of ${EDITS.length} edits right: ${name}`);
+  for (const [name, result] of Object.entries(results))
+    console.log(`${result?.right} of ${EDITS.length} edits right: ${name}`);
   while (ours.length < 3) {
     ours.push(await attempt(tenantgate));
     plain.push(await attempt(plainResource));

@@ -22,7 +22,10 @@ export function median(values: number[]): number {
 }
 
 /** A whole Node process: its time and its peak memory. Any exit status but `status` throws. */
-export async function node(args: string[], { status = 0, ...options }: RunOptions & { status?: number } = {}): Promise<Measured> {
+export async function node(
+  args: string[],
+  { status = 0, ...options }: RunOptions & { status?: number } = {},
+): Promise<Measured> {
   const [hook, peak] = ["peak.js", "peak"].map((name) => path.join(scratch(), name)) as [string, string];
   const report = `require("fs").writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS))`;
   fs.writeFileSync(hook, `process.on("exit", () => ${report});`);
@@ -48,7 +51,9 @@ export async function race(rounds: number, contenders: (() => Promise<{ seconds:
 /** Prints a figure that must not exceed its target. A miss sets the exit status. */
 export function report(what: string, figure: number, target: number, detail: string = ""): void {
   const met = figure <= target;
-  console.log(`${what}: ${Number(figure.toPrecision(3))} (target ${target}${met ? "" : ", MISSED"}) ${detail}`.trimEnd());
+  console.log(
+    `${what}: ${Number(figure.toPrecision(3))} (target ${target}${met ? "" : ", MISSED"}) ${detail}`.trimEnd(),
+  );
   if (!met) process.exitCode = 1;
 }
 
@@ -59,7 +64,10 @@ export function reportRatio(what: string, ours: number, peer: number, target: nu
 /** A fleet of two-port tenants, each with a range of its own. */
 export function fleetFile(tenants: number): string {
   const file = path.join(scratch(), `fleet-${tenants}.yaml`);
-  const lines = Array.from({ length: tenants }, (_, n) => `  t${n}:\n    sourceRanges: [10.${n >> 8}.${n & 255}.0/24]\n`);
+  const lines = Array.from(
+    { length: tenants },
+    (_, n) => `  t${n}:\n    sourceRanges: [10.${n >> 8}.${n & 255}.0/24]\n`,
+  );
   fs.writeFileSync(file, `defaults:\n  namespace: tenants\n  konnectivity: true\ntenants:\n${lines.join("")}`);
   return file;
 }

@@ -14,7 +14,11 @@ export async function start(): Promise<void> {
   });
   // Loading extra certificates slows every start, the bare one too, and would flatter the ratio.
   const options = { env: { NODE_EXTRA_CA_CERTS: undefined } };
-  const ours = commands.map(([, args]) => () => node([CLI, ...args], options));
+  const ours = commands.map(
+    ([, args]) =>
+      () =>
+        node([CLI, ...args], options),
+  );
   const [bare = NaN, ...times] = await race(21, [() => node(["-e", "0"], options), ...ours]);
   commands.forEach(([name], index) => reportRatio(`${name} / bare node`, times[index] ?? NaN, bare, 5));
 }

@@ -22,7 +22,14 @@ export async function synth(): Promise<void> {
     "main.ts": app,
   });
   const plain = (): Promise<Measured> => node([path.join(__dirname, "plain-cdktf.js"), tempFolder(), "1000"]);
-  const [peer = NaN, ...times] = await race(5, [plain, ...ways.map(([, way]) => () => way(1000))]);
+  const [peer = NaN, ...times] = await race(5, [
+    plain,
+    ...ways.map(
+      ([, way]) =>
+        () =>
+          way(1000),
+    ),
+  ]);
   for (const [index, [name, way]] of ways.entries()) {
     const small = times[index] ?? NaN;
     reportRatio(`${name}, 1,000 tenants / plain CDKTF`, small, peer, 1);

@@ -1,7 +1,7 @@
 /** Generates fleet.schema.json from the schemas that check a fleet. `npm run schema` writes it. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { defaultsSchema, entrySchema, IGNORED_KEY, settingsSchema } from "../lib/fleet/schema";
 import { serviceName } from "../lib/service/fields";
 import { textMap } from "../lib/service/schema";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checkAks } from "../lib/azure/aks-check";
 import { aksSchema, type AksOptions } from "../lib/azure/aks-options";
 import { defined } from "../lib/base/data";

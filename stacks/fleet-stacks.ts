@@ -1,5 +1,4 @@
 import type { Construct } from "constructs";
-import { createRequire } from "node:module";
 import { errorCode, TenantgateError } from "../lib/base/errors";
 import type { AksOptions } from "../lib/azure/aks-options";
 import { backendBeside } from "../lib/fleet/backend";
@@ -12,7 +11,7 @@ type AksModule = typeof import("./aks-stack");
 /** The azurerm bindings are an optional peer of 269 MB, so they are loaded only for a fleet that asks for them. */
 function loadAks(): AksModule {
   try {
-    return createRequire(__filename)("./aks-stack") as AksModule;
+    return module.require("./aks-stack") as AksModule;
   } catch (error) {
     if (errorCode(error) !== "MODULE_NOT_FOUND") throw error;
     throw new TenantgateError(

@@ -19,7 +19,9 @@ function isDescribedAsBlock(description: unknown, [key = "", index, ...rest]: Pa
 }
 
 /** Asks the bindings which keys are blocks, once for each key of each type of resource. */
-function blockFinder(elements: readonly TerraformElement[]): (type: string, labels: readonly string[], body: Body) => IsBlock {
+function blockFinder(
+  elements: readonly TerraformElement[],
+): (type: string, labels: readonly string[], body: Body) => IsBlock {
   const byPath = new Map<unknown, TerraformElement>(elements.map((element) => [element.node.path, element]));
   const providers = elements.filter(TerraformProvider.isTerraformProvider);
   const answers = new Map<string, boolean>();
@@ -38,7 +40,11 @@ function blockFinder(elements: readonly TerraformElement[]): (type: string, labe
 }
 
 /** `config` is the JSON of `elements`. Each of `notes` becomes a comment above the blocks of that name. */
-export function hclFile(config: Body, elements: readonly TerraformElement[], notes: ReadonlyMap<string, string>): string {
+export function hclFile(
+  config: Body,
+  elements: readonly TerraformElement[],
+  notes: ReadonlyMap<string, string>,
+): string {
   const finder = blockFinder(elements);
   const blocks = Object.entries(config).flatMap(([type, value]) =>
     labelled(type, value).map(([labels, body]) => ({

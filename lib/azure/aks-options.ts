@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { cidr } from "../service/address-fields";
 import { integer, matching, text } from "../service/fields";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { error, warning, type Problem } from "../base/problem";
 import { integer } from "../service/fields";
 import type { ServiceManifest } from "../service/manifest";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ipAddress } from "../service/address-fields";
 import { integer, matching, portNumber, text } from "../service/fields";
 import { DNS_LABEL } from "./checks/frontend";

@@ -15,21 +15,17 @@ export function program(): Command {
   const root = new Command("tenantgate")
     .description("The Service in front of each tenant control plane: make it, explain it, and check that it is live.")
     .addHelpText("after", "\nExit status: 0 fine, 1 it found something wrong, 2 bad input or it could not check.")
+    .version((module.require("cdktf-tenantgate/package.json") as { version: string }).version)
     .showHelpAfterError("(add --help for usage and examples)")
     .enablePositionalOptions()
     .exitOverride();
 
   addInit(root);
   addSynth(root);
-
   addExplain(root);
-
   addDiagnose(root);
-
   addVerify(root);
-
   addTrace(root);
-
   addImport(root);
 
   return root;

@@ -36,7 +36,7 @@ function formatWarnings(fleet: Fleet, format: Format): string[] {
 }
 
 async function check(file: string, fleet: Fleet, files: Files, { out, format, json }: SynthFlags): Promise<void> {
-  const stale = (await import("../fleet/stale")).staleFiles(files);
+  const stale = (await import("./synth-stale")).staleFiles(files);
   if (json) printJson({ tenants: tenantRows(fleet), stale });
   else if (stale.length > 0) print(stale.map(({ diff }) => diff).join("\n"));
   if (stale.length === 0) return tell(`${out} is up to date.`);

@@ -54,7 +54,9 @@ export class TenantService extends Construct {
     if (needsLookup(manifest.spec)) {
       // Empty, not an error, while the Service does not exist. It must depend on nothing, to be read at plan time.
       const { name, namespace } = manifest.metadata;
-      const lookup = withoutStackTraces(() => new ServiceLookup(this, "Live", { provider, metadata: { name, namespace } }));
+      const lookup = withoutStackTraces(
+        () => new ServiceLookup(this, "Live", { provider, metadata: { name, namespace } }),
+      );
       lookup.overrideLogicalId(logicalId);
     }
     const config = {

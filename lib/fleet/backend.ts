@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { checked, text } from "../service/fields";
 
 /** Terraform's azurerm backend. It has no key for a secret: those come from the environment. */

@@ -84,9 +84,7 @@ function furtherPorts(entries: readonly ServicePort[], probes: Probes): PortOpti
 
 export function portOptions(entries: readonly ServicePort[], api: ServicePort, probes: Probes): PortsOptions {
   const others = entries.filter((entry) => entry !== api);
-  // Only an item of `ports` takes an appProtocol.
-  const plain = others.filter(({ appProtocol }) => appProtocol === undefined);
-  const tunnel = findRole(plain, KONNECTIVITY);
+  const tunnel = findRole(others, KONNECTIVITY);
   const further = others.filter((entry) => entry !== tunnel);
   return {
     apiServer: roleOptions(api, API_SERVER, probes),

@@ -1,5 +1,5 @@
 /** The fleet file's keys. A tenant's are the constructs' options, and a few that say where it lives in Terraform. */
-import { z } from "zod";
+import * as z from "zod";
 import { aksSchema, type AksOptions } from "../azure/aks-options";
 import { budgetSchema, type AzureBudget } from "../azure/capacity";
 import { controlPlaneSchema, type ControlPlaneOptions } from "../service/control-plane-options";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { show } from "../base/text";
 import { bitsOf, familyOf, hasHostBits, parseAddress, parseRange } from "./addresses";
 import { checked, type Fault } from "./fields";

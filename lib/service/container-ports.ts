@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defined } from "../base/data";
 import { error, refuseErrors, type Problem } from "../base/problem";
 import { show } from "../base/text";

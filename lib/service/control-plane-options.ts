@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { cidr, ipAddress } from "./address-fields";
 import { integer, matching, text } from "./fields";
 

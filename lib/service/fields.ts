@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isUnknown } from "../base/unknown";
 import { show } from "../base/text";
 

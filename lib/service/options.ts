@@ -17,6 +17,8 @@ export interface ControlPlanePortOptions {
    * @default from the port's name and protocol
    */
   readonly entryName?: string;
+  /** @default none */
+  readonly appProtocol?: string;
   /**
    * Azure's health probe. Needs `azure`.
    * @default HTTPS `/readyz` on the API port of a Kamaji tenant, TCP on other TCP ports, none on UDP
@@ -31,8 +33,6 @@ export interface PortOptions extends ControlPlanePortOptions {
   readonly port: number;
   /** @default ["TCP"] */
   readonly protocols?: readonly Protocol[];
-  /** @default none */
-  readonly appProtocol?: string;
 }
 
 interface CommonOptions {

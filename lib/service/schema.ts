@@ -1,5 +1,5 @@
 /** The one definition of a tenant's options at run time. The fleet's JSON Schema is generated from it. */
-import { z } from "zod";
+import * as z from "zod";
 import { azureSchema, probeSchema } from "../azure/options";
 import { show } from "../base/text";
 import { isUnknown } from "../base/unknown";
@@ -26,6 +26,7 @@ const controlPlanePort = {
   port: portNumber.optional().describe("The Service's port."),
   targetPort: z.union([portNumber, containerPortName]).optional().describe("The pods' port. Default: the same."),
   nodePort: portNumber.optional().describe("Default: allocated by Kubernetes, then kept."),
+  appProtocol: qualifiedName.optional().describe("As in Kubernetes."),
   entryName: z
     .union([z.literal(""), dnsLabel])
     .optional()
@@ -47,7 +48,6 @@ const port = z.strictObject({
   )
     .optional()
     .describe("Default: [TCP]."),
-  appProtocol: qualifiedName.optional().describe("As in Kubernetes."),
 } satisfies Record<keyof PortOptions, z.ZodType>);
 
 export const portsShape = {

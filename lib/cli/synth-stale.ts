@@ -1,5 +1,5 @@
 import { createTwoFilesPatch } from "diff";
-import { readIfThere, type Files } from "./output";
+import { readIfThere, type Files } from "../fleet/output";
 
 export interface StaleFile {
   readonly path: string;
