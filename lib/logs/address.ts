@@ -7,6 +7,9 @@ const ADDRESS = new RegExp(
   "u",
 );
 
+/** cdktf writes a construct's id after its name, even where that only starts a longer one: `a.acme (acme)-eu`. */
+const INSERTED_ID = /^(\S{1,600}) \([^()]{1,600}\)(?=[\w[-])/;
+
 export interface Address {
   readonly text: string;
   readonly type: string;
@@ -15,8 +18,9 @@ export interface Address {
 
 /** The address that `text` starts with. */
 export function addressAt(text: string): Address | undefined {
-  // cdktf writes the construct's id between a name and its key.
-  const match = ADDRESS.exec(text.replace(/^(\S+) \([^()]*\)\[/, "$1["));
+  let bare = text;
+  for (let left = 5; left > 0 && INSERTED_ID.test(bare); left--) bare = bare.replace(INSERTED_ID, "$1");
+  const match = ADDRESS.exec(bare);
   return match ? { text: match[0], type: match[2]!, isData: match[1] !== undefined } : undefined;
 }
 

@@ -92,7 +92,7 @@ export class Causes {
   private deletedOutside(miss: Miss, what: string): Verdict {
     const address = this.from.senders.addresses(miss)[0];
     const resource = address?.text ?? "its resource";
-    const suspects = address ? [] : this.from.candidates.of(miss, "suspect");
+    const suspects = address || miss.request.at.phase !== "plan" ? [] : this.from.candidates.of(miss, "suspect");
     const lost =
       suspects.length === 1 && !suspects[0]!.roles.orphan ? ` In that plan ${suspects[0]!.text} lost its state.` : "";
     return {

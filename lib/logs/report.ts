@@ -1,34 +1,10 @@
 /** Turns what a scan kept into the report. Every text in a report is safe to show. */
 import { groupBy } from "../base/data";
 import { count } from "../base/text";
-import { belongsTo } from "./address";
-import { blame, SOUNDS_LIKE_404, type Blame } from "./blame";
-import { Candidates } from "./candidates";
-import { Causes, isHarmless } from "./causes";
-import { dialectOf } from "./dialects";
-import type { Cause } from "./dialects/dialect";
+import { blame, SOUNDS_LIKE_404 } from "./blame";
 import type { LoggedError } from "./errors";
-import type { Miss } from "./history";
+import { findingsOf, type Finding } from "./findings";
 import type { Scan } from "./scan";
-import { searchTerms } from "./search-terms";
-import { objectOf, Senders } from "./senders";
-
-export interface Finding {
-  readonly cause: Cause;
-  readonly harmless: boolean;
-  readonly provider: string;
-  readonly method: string;
-  readonly url: string;
-  /** The Terraform address, or null where the log does not show it. */
-  readonly resource: string | null;
-  count: number;
-  message: string;
-  nextStep: string;
-  /** The line of the log at which the first such request starts. */
-  readonly line: number;
-  readonly searchTerms?: string;
-  readonly requestBody?: string;
-}
 
 export interface FailedRequest {
   readonly status: number;
@@ -68,62 +44,6 @@ export function originOf(host: string | undefined, errors: readonly LoggedError[
   return `${plain ? "http" : "https"}://${host}`;
 }
 
-function findingsOf(scan: Scan, misses: Miss[], blamed: Blame, origin: (host?: string) => string): [Finding[], Note[]] {
-  const candidates = new Candidates(scan.resources.all.values(), scan.history.kinds);
-  const senders = new Senders(scan, misses, blamed, candidates);
-  const { answering } = scan.history;
-  const causes = new Causes({ misses, blame: blamed, candidates, senders, answering, originOf: origin });
-  const findings = new Map<string, Finding>();
-  const vanished: { miss: Miss; finding: Finding }[] = [];
-  /** How many requests have been shared out among each list of addresses. */
-  const turns = new Map<unknown, number>();
-
-  for (const own of misses) {
-    const miss = causes.refreshOf(own) ?? own;
-    const { provider, method, headers, target, at, body } = own.request;
-    const { cause, message, nextStep } = causes.of(miss);
-    const url = origin(headers.host) + target;
-    const addresses = senders.addresses(miss);
-    const shared = addresses.length > 1;
-    for (let left = own.count; left > 0; left -= shared ? 1 : left) {
-      const turn = turns.get(addresses) ?? 0;
-      turns.set(addresses, turn + 1);
-      const address = addresses[turn % addresses.length];
-      const key = [cause, method, url, address?.text].join(" ");
-      const error = blamed.errors.get(miss)?.[0]?.text;
-      const finding = findings.get(key) ?? {
-        ...{ cause, harmless: isHarmless(cause), provider, method, url, resource: address?.text ?? null, count: 0 },
-        message: miss.uncertain ? `${message} The response may belong to another request of that moment.` : message,
-        nextStep,
-        line: at.line,
-        ...(cause === "unknown" && {
-          searchTerms: searchTerms(miss, scan.envelope.versions.get(provider), address?.type, error),
-        }),
-        ...(body !== "" && { requestBody: body }),
-      };
-      finding.count += shared ? 1 : left;
-      findings.set(key, finding);
-      if (cause === "deleted-outside" && senders.work(miss) === "refresh") vanished.push({ miss, finding });
-    }
-  }
-
-  const notes: Note[] = [];
-  for (const group of groupBy(vanished, ({ miss }) => miss.request.headers.host).values()) {
-    const { provider, headers } = group[0]!.miss.request;
-    const gone = new Set(group.map(({ miss }) => objectOf(miss))).size;
-    const known = [...scan.resources.all.values()].filter((one) => one.roles.refreshed && belongsTo(one, provider));
-    if (gone < 10 && (gone < 3 || gone * 2 <= known.length)) continue;
-    const message =
-      `${gone} of ${Math.max(gone, known.length)} objects in the state are missing from ${origin(headers.host)} at ` +
-      `once, which suggests ${dialectOf(provider).elsewhere} before you apply.`;
-    notes.push({ code: "wrong-target", message });
-    for (const finding of new Set(group.map((item) => item.finding))) {
-      finding.nextStep = `First rule out ${dialectOf(provider).elsewhere}. ${finding.nextStep}`;
-    }
-  }
-  return [[...findings.values()], notes];
-}
-
 function missingKinds(errors: readonly LoggedError[]): Note[] {
   const kindOf = ({ text }: LoggedError): string => {
     const [, kind, group] = /for kind "(\w{1,63})" in (?:group|version) "([a-z\d./-]{0,253})"/.exec(text) ?? [];
@@ -149,7 +69,8 @@ export function buildReport(scan: Scan, { damaged, captured }: { damaged: boolea
   const origins = new Map<string | undefined, string>();
   const origin = (host?: string): string => origins.get(host) ?? origins.set(host, originOf(host, errors)).get(host)!;
   const blamed = blame(misses, errors);
-  const [findings, notes] = findingsOf(scan, misses, blamed, origin);
+  const { findings, wrongTargets } = findingsOf(scan, misses, blamed, origin);
+  const notes = wrongTargets.map((message): Note => ({ code: "wrong-target", message }));
 
   const explained = new Set<LoggedError>();
   for (const tied of blamed.errors.values()) tied.forEach((error) => explained.add(error));

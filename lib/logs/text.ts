@@ -2,7 +2,8 @@
 import { groupBy } from "../base/data";
 import { count, printable } from "../base/text";
 import type { ListedRequest } from "./diagnose";
-import type { FailedRequest, Finding, Report } from "./report";
+import type { Finding } from "./findings";
+import type { FailedRequest, Report } from "./report";
 
 const MAX_ADDRESSES = 5;
 const MAX_FINDINGS = 200;

@@ -66,6 +66,17 @@ test("an address is read from the output of -json", async () => {
   expect((await diagnoseText(log)).findings[0]!.resource).toBe('kubernetes_pod.x["é k"]');
 });
 
+test.each([
+  ["kubernetes_pod.acme (acme/Default)", "kubernetes_pod.acme"],
+  ["kubernetes_pod.acme (acme/Default)-eu (acme-eu/Default)-2", "kubernetes_pod.acme-eu-2"],
+  ['module.m["a.b"].kubernetes_pod.p (p)["k"]', 'module.m["a.b"].kubernetes_pod.p["k"]'],
+])("cdktf's %s is %s", async (written, address) => {
+  const log =
+    exchange("kubernetes", "POST /api/v1/namespaces/a/pods", 404, NO_NAMESPACE) +
+    `Error: namespaces "a" not found\n  with ${written},\n`;
+  expect((await diagnoseText(log)).findings[0]!.resource).toBe(address);
+});
+
 describe("dumps with no id", () => {
   const dump = (side: string, ...lines: string[]) => [
     `[DEBUG] Kubernetes API ${side} Details:`,
