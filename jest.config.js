@@ -2,6 +2,7 @@
 module.exports = {
   roots: ["<rootDir>/test"],
   testMatch: ["**/*.test.ts"],
+  testPathIgnorePatterns: ["<rootDir>/test/install/"],
   transform: { "\\.ts$": "ts-jest" },
   globalSetup: "<rootDir>/test/support/jest-setup.ts",
   globalTeardown: "<rootDir>/test/support/jest-teardown.ts",

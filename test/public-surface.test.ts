@@ -1,0 +1,61 @@
+/** What users' programs and stored files rest on. An entry may be added here, but never changed or removed. */
+import * as fs from "node:fs";
+import * as path from "node:path";
+import ts from "typescript";
+import { parseFleet } from "../lib";
+import { program } from "../lib/cli/program";
+import { readInventory } from "../lib/fleet/inventory";
+import { renderFleet } from "../stacks/render";
+import { succeed } from "./support/process";
+import { ROOT } from "./support/tools";
+
+function exportsOf(entry) {
+  const file = path.join(ROOT, "lib", entry);
+  const source = ts.createSourceFile(file, fs.readFileSync(file, "utf8"), ts.ScriptTarget.Latest);
+  return source.statements.flatMap((one) => one.exportClause.elements.map(({ name }) => name.text)).sort();
+}
+
+test("the exports, values and types alike", () => {
+  expect(exportsOf("index.ts")).toMatchInlineSnapshot();
+  expect(exportsOf("aks.ts")).toMatchInlineSnapshot();
+});
+
+test("the root export loads neither azurerm nor all the Kubernetes bindings", async () => {
+  const script = 'require("cdktf-tenantgate"); console.log(Object.keys(require.cache).join("\\n"))';
+  const { stdout } = await succeed(process.execPath, ["-e", script], { cwd: ROOT });
+  expect(stdout).toContain("provider-kubernetes/lib/service-v1");
+  expect(stdout).not.toMatch(/provider-azurerm|provider-kubernetes\/lib\/index/);
+});
+
+test("the commands and their flags", () => {
+  const commands = program().commands.map((command) => [command.name(), ...command.options.map(({ long }) => long)].join(" "));
+  expect(commands).toMatchInlineSnapshot();
+});
+
+test("the fleet's keys", () => {
+  const keysOf = (schema, at) => [
+    ...Object.entries(schema.properties ?? {}).flatMap(([key, inner]) => [`${at}.${key}`, ...keysOf(inner, `${at}.${key}`)]),
+    ...[schema.anyOf, schema.items, schema.additionalProperties].flat().flatMap((inner) => (inner ? keysOf(inner, at) : [])),
+  ];
+  const keys = keysOf(JSON.parse(fs.readFileSync(path.join(ROOT, "fleet.schema.json"), "utf8")), "");
+  expect(keys).toEqual(expect.arrayContaining([".tenants.sourceRanges", ".tenants.azure.ipv4", ".tenants.controlPlane.version"]));
+  expect(keys.filter((key) => !key.startsWith(".defaults."))).toMatchSnapshot();
+});
+
+test("the Terraform addresses, the states' places and the lines that the guard reads", () => {
+  const outputs = renderFleet(
+    parseFleet(`
+aks: { location: westeurope, privateDnsZone: planes.internal }
+defaults: { namespace: 1st }
+tenants:
+  acme: { azure: { subnet: control-planes, ipv4: 10.225.0.10 }, controlPlane: { version: v1.33.2, createNamespace: true } }
+  constructor: { stack: east, name: other, sourceRanges: [10.0.0.0/8], loadBalancerClass: example.com/lb }`),
+    "json",
+  );
+  const stacks = [...outputs].map(([name, text]) => {
+    const { terraform, resource } = JSON.parse(text);
+    const addresses = Object.entries(resource).flatMap(([type, named]) => Object.keys(named).map((key) => `${type}.${key}`));
+    return [name, terraform.backend.local.path, ...addresses.sort(), ...readInventory(text).map((entry) => JSON.stringify(entry).replaceAll('"', ""))];
+  });
+  expect(stacks).toMatchInlineSnapshot();
+});
