@@ -13,9 +13,15 @@ import { ROOT } from "./support/tools";
 const read = (page) => fs.readFileSync(path.join(ROOT, page), "utf8");
 const PAGES = ["README.md", ...fs.readdirSync(path.join(ROOT, "docs")).map((name) => `docs/${name}`)];
 const blocks = (language) =>
-  PAGES.flatMap((page) => [...read(page).matchAll(/^```(\w*)\n([^]*?)^```/gm)].filter((match) => match[1] === language).map((match) => [page, match[2]]));
+  PAGES.flatMap((page) =>
+    [...read(page).matchAll(/^```(\w*)\n([^]*?)^```/gm)]
+      .filter((match) => match[1] === language)
+      .map((match) => [page, match[2]]),
+  );
 
-const [fleets, workflows] = [false, true].map((wanted) => blocks("yaml").filter(([, text]) => "jobs" in parse(text) === wanted));
+const [fleets, workflows] = [false, true].map((wanted) =>
+  blocks("yaml").filter(([, text]) => "jobs" in parse(text) === wanted),
+);
 
 test.each(fleets)("the fleet in %s synthesizes (%#)", (_page, text) => {
   expect([...renderFleet(parseFleet(text), "hcl").values()].join()).toContain('resource "kubernetes_service_v1"');
@@ -33,7 +39,11 @@ test.each(blocks("ts"))("the program in %s runs (%#)", async (_page, text) => {
   fs.symlinkSync(ROOT, path.join(cwd, "node_modules/cdktf-tenantgate"));
   fs.copyFileSync(path.join(ROOT, "fleet.yaml"), path.join(cwd, "fleet.yaml"));
   const input = transformSync(text, { loader: "ts", format: "cjs" }).code;
-  const { stderr } = await succeed(process.execPath, ["-"], { cwd, input, env: { NODE_PATH: path.join(ROOT, "node_modules") } });
+  const { stderr } = await succeed(process.execPath, ["-"], {
+    cwd,
+    input,
+    env: { NODE_PATH: path.join(ROOT, "node_modules") },
+  });
   expect(stderr).toBe("");
 });
 
@@ -45,19 +55,31 @@ function helpOf(command) {
 
 const scripts = [
   ...blocks("sh").map(([, text]) => text),
-  ...workflows.flatMap(([, text]) => Object.values(parse(text).jobs).flatMap(({ steps }) => steps.map(({ run = "" }) => run))),
-  ...program().commands.map((command) => helpOf(command).split(/^Examples?:\n/m)[1].split("\n\n")[0]),
+  ...workflows.flatMap(([, text]) =>
+    Object.values(parse(text).jobs).flatMap(({ steps }) => steps.map(({ run = "" }) => run)),
+  ),
+  ...program().commands.map(
+    (command) =>
+      helpOf(command)
+        .split(/^Examples?:\n/m)[1]
+        .split("\n\n")[0],
+  ),
 ].map((text) => text.replaceAll("\\\n", " "));
-const found = (pattern) => [...new Set(scripts.flatMap((text) => [...text.matchAll(pattern)].map((match) => match[1].trim())))];
+const found = (pattern) => [
+  ...new Set(scripts.flatMap((text) => [...text.matchAll(pattern)].map((match) => match[1].trim()))),
+];
 
-test.each(found(/(?:^\s*|\| |npx )tenantgate ((?:'[^']*'|"[^"]*"|[^\n|>#&'"]|(?<=\S)#)*)/gm))("tenantgate %s is understood", async (line) => {
-  const root = program();
-  const action = jest.fn();
-  for (const command of root.commands) command.action(action);
-  const words = line.match(/(?:'[^']*'|"[^"]*"|\S)+/g).map((word) => word.replace(/['"]/g, ""));
-  await root.parseAsync(words, { from: "user" });
-  expect(action).toHaveBeenCalledTimes(1);
-});
+test.each(found(/(?:^\s*|\| |npx )tenantgate ((?:'[^']*'|"[^"]*"|[^\n|>#&'"]|(?<=\S)#)*)/gm))(
+  "tenantgate %s is understood",
+  async (line) => {
+    const root = program();
+    const action = jest.fn();
+    for (const command of root.commands) command.action(action);
+    const words = line.match(/(?:'[^']*'|"[^"]*"|\S)+/g).map((word) => word.replace(/['"]/g, ""));
+    await root.parseAsync(words, { from: "user" });
+    expect(action).toHaveBeenCalledTimes(1);
+  },
+);
 
 test("each npm script that is named exists", () => {
   const named = PAGES.flatMap((page) => [...read(page).matchAll(/npm run ([\w:]+)/g)].map((match) => match[1]));
@@ -65,7 +87,13 @@ test("each npm script that is named exists", () => {
 });
 
 test("each link leads to a file and a heading, and the README lists every page", () => {
-  const anchors = (page) => [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+  const anchors = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
   const broken = PAGES.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)]
       .filter(([, file, anchor]) => {

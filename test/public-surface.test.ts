@@ -16,8 +16,69 @@ function exportsOf(entry) {
 }
 
 test("the exports, values and types alike", () => {
-  expect(exportsOf("index.ts")).toMatchInlineSnapshot();
-  expect(exportsOf("aks.ts")).toMatchInlineSnapshot();
+  expect(exportsOf("index.ts")).toMatchInlineSnapshot(`
+   [
+     "Access",
+     "AccessError",
+     "AddonOptions",
+     "AksOptions",
+     "AllowRule",
+     "AzureBudget",
+     "AzureOptions",
+     "AzurePrediction",
+     "AzurermBackendOptions",
+     "BackendOptions",
+     "ClusterIpOptions",
+     "ContainerPort",
+     "ControlPlaneOptions",
+     "ControlPlanePortOptions",
+     "Finding",
+     "FindingCode",
+     "Fleet",
+     "FleetStack",
+     "FleetStackProps",
+     "FleetTenant",
+     "GuardOptions",
+     "KubeObject",
+     "LoadBalancerOptions",
+     "NodePortOptions",
+     "PortOptions",
+     "PredictOptions",
+     "PrivateLinkOptions",
+     "Probe",
+     "ProbeMode",
+     "ProbeOptions",
+     "Protocol",
+     "Rule",
+     "ServiceManifest",
+     "ServicePort",
+     "ServiceSpec",
+     "TenantControlPlane",
+     "TenantControlPlaneProps",
+     "TenantGroup",
+     "TenantService",
+     "TenantServiceProps",
+     "TenantgateError",
+     "TerraformProps",
+     "addFleet",
+     "containerPorts",
+     "guardFleet",
+     "loadFleet",
+     "parseFleet",
+     "predictAzure",
+   ]
+  `);
+  expect(exportsOf("aks.ts")).toMatchInlineSnapshot(`
+   [
+     "AksOptions",
+     "AksStack",
+     "AksStackNetwork",
+     "AksStackProps",
+     "AksSubnetOptions",
+     "AksTenant",
+     "ExistingNetworkOptions",
+   ]
+  `);
 });
 
 test("the root export loads neither azurerm nor all the Kubernetes bindings", async () => {
@@ -28,17 +89,36 @@ test("the root export loads neither azurerm nor all the Kubernetes bindings", as
 });
 
 test("the commands and their flags", () => {
-  const commands = program().commands.map((command) => [command.name(), ...command.options.map(({ long }) => long)].join(" "));
-  expect(commands).toMatchInlineSnapshot();
+  const commands = program().commands.map((command) =>
+    [command.name(), ...command.options.map(({ long }) => long)].join(" "),
+  );
+  expect(commands).toMatchInlineSnapshot(`
+   [
+     "init",
+     "synth --out --format --check --allow-remove --json",
+     "explain --probe-mode --json",
+     "diagnose --json --requests --verbose",
+     "verify --wait --admission --kamaji --namespace --json --kubeconfig --context --request-timeout",
+     "trace --repo --env --path --field --scope --json --kubeconfig --context --request-timeout",
+     "import --namespace --all-namespaces --selector --kubeconfig --context --request-timeout",
+   ]
+  `);
 });
 
 test("the fleet's keys", () => {
   const keysOf = (schema, at) => [
-    ...Object.entries(schema.properties ?? {}).flatMap(([key, inner]) => [`${at}.${key}`, ...keysOf(inner, `${at}.${key}`)]),
-    ...[schema.anyOf, schema.items, schema.additionalProperties].flat().flatMap((inner) => (inner ? keysOf(inner, at) : [])),
+    ...Object.entries(schema.properties ?? {}).flatMap(([key, inner]) => [
+      `${at}.${key}`,
+      ...keysOf(inner, `${at}.${key}`),
+    ]),
+    ...[schema.anyOf, schema.items, schema.additionalProperties]
+      .flat()
+      .flatMap((inner) => (inner ? keysOf(inner, at) : [])),
   ];
   const keys = keysOf(JSON.parse(fs.readFileSync(path.join(ROOT, "fleet.schema.json"), "utf8")), "");
-  expect(keys).toEqual(expect.arrayContaining([".tenants.sourceRanges", ".tenants.azure.ipv4", ".tenants.controlPlane.version"]));
+  expect(keys).toEqual(
+    expect.arrayContaining([".tenants.sourceRanges", ".tenants.azure.ipv4", ".tenants.controlPlane.version"]),
+  );
   expect(keys.filter((key) => !key.startsWith(".defaults."))).toMatchSnapshot();
 });
 
@@ -54,8 +134,49 @@ tenants:
   );
   const stacks = [...outputs].map(([name, text]) => {
     const { terraform, resource } = JSON.parse(text);
-    const addresses = Object.entries(resource).flatMap(([type, named]) => Object.keys(named).map((key) => `${type}.${key}`));
-    return [name, terraform.backend.local.path, ...addresses.sort(), ...readInventory(text).map((entry) => JSON.stringify(entry).replaceAll('"', ""))];
+    const addresses = Object.entries(resource).flatMap(([type, named]) =>
+      Object.keys(named).map((key) => `${type}.${key}`),
+    );
+    return [
+      name,
+      terraform.backend.local.path,
+      ...addresses.sort(),
+      ...readInventory(text).map((entry) => JSON.stringify(entry).replaceAll('"', "")),
+    ];
   });
-  expect(stacks).toMatchInlineSnapshot();
+  expect(stacks).toMatchInlineSnapshot(`
+   [
+     [
+       "tenants-aks",
+       "../../../terraform.tenants-aks.tfstate",
+       "azurerm_kubernetes_cluster.cluster",
+       "azurerm_private_dns_a_record.acme",
+       "azurerm_private_dns_zone.zone",
+       "azurerm_private_dns_zone_virtual_network_link.zone_link",
+       "azurerm_resource_group.group",
+       "azurerm_role_assignment.first_admin",
+       "azurerm_role_assignment.load_balancer_subnet",
+       "azurerm_role_assignment.node_subnet",
+       "azurerm_role_definition.subnet_user",
+       "azurerm_subnet.load_balancer",
+       "azurerm_subnet.nodes",
+       "azurerm_user_assigned_identity.identity",
+       "azurerm_virtual_network.network",
+     ],
+     [
+       "tenants",
+       "../../../terraform.tenants.tfstate",
+       "kubernetes_manifest.acme",
+       "kubernetes_namespace_v1._1st",
+       "kubernetes_service_v1.acme",
+       "{fleet:tenants,tenant:acme,service:1st/acme-gate,access:internal,ranges:no,controlPlane:1st/acme,makesNamespace:1st}",
+     ],
+     [
+       "east",
+       "../../../terraform.east.tfstate",
+       "kubernetes_service_v1.constructor",
+       "{fleet:tenants,tenant:constructor,service:1st/other,class:example.com/lb,access:public,ranges:yes}",
+     ],
+   ]
+  `);
 });

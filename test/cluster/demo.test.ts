@@ -15,7 +15,10 @@ const cliRuns = Number.parseInt(process.versions.node) <= 22;
 describeWith(CLUSTER_TOOLS, "npm run demo", () => {
   if (!cliRuns) {
     test("says that it needs an older Node", async () => {
-      expect(await run(process.execPath, DEMO, { cwd: ROOT })).toMatchObject({ status: 1, stderr: expect.stringContaining("Node 20") });
+      expect(await run(process.execPath, DEMO, { cwd: ROOT })).toMatchObject({
+        status: 1,
+        stderr: expect.stringContaining("Node 20"),
+      });
     });
     return;
   }
@@ -33,8 +36,11 @@ describeWith(CLUSTER_TOOLS, "npm run demo", () => {
   test("cleans up on Ctrl-C", async () => {
     const TMPDIR = tempFolder();
     const demo = spawn(process.execPath, DEMO, { cwd: ROOT, env: { ...process.env, TMPDIR } });
-    await new Promise((resolve) => demo.stdout.on("data", (text) => String(text).includes("== cdktf deploy") && resolve()));
-    const started = async () => (await run("ps", ["-ww", "-eo", "args"])).stdout.split("\n").filter((line) => line.includes(TMPDIR));
+    await new Promise((resolve) =>
+      demo.stdout.on("data", (text) => String(text).includes("== cdktf deploy") && resolve()),
+    );
+    const started = async () =>
+      (await run("ps", ["-ww", "-eo", "args"])).stdout.split("\n").filter((line) => line.includes(TMPDIR));
     expect((await started()).join()).toContain("kube-apiserver");
     demo.kill("SIGINT");
     expect(await once(demo, "exit")).toEqual([130, null]);

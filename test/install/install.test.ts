@@ -34,7 +34,9 @@ describe.each([
   test("it brings its peers, but not azurerm", () => {
     const installed = ["cdktf", "constructs", "@cdktf/provider-kubernetes", "@cdktf/provider-azurerm", "cdktf-cli"];
     expect(installed.map((name) => project.has(`node_modules/${name}`))).toEqual([true, true, true, false, false]);
-    expect(["LICENSE", "fleet.schema.json"].map((name) => project.has(`node_modules/cdktf-tenantgate/${name}`))).toEqual([true, true]);
+    expect(
+      ["LICENSE", "fleet.schema.json"].map((name) => project.has(`node_modules/cdktf-tenantgate/${name}`)),
+    ).toEqual([true, true]);
   });
 
   describe.each([

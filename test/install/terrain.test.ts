@@ -6,12 +6,17 @@ import { Terraform } from "../support/terraform";
 import { ROOT } from "../support/tools";
 
 /** The package.json that the manual tells users to write. */
-const documented = JSON.parse(/```json\n([^`]*)```/.exec(fs.readFileSync(path.join(ROOT, "docs/install.md"), "utf8"))[1]);
+const documented = JSON.parse(
+  /```json\n([^`]*)```/.exec(fs.readFileSync(path.join(ROOT, "docs/install.md"), "utf8"))[1],
+);
 
 describeCluster("under CDK Terrain, on Node 24", (cluster) => {
   test("its CLI deploys an app in which cdktf is the fork", async () => {
     const project = new Consumer(node24());
-    await project.install({ ...documented, dependencies: { ...documented.dependencies, "cdktf-tenantgate": await packed() } });
+    await project.install({
+      ...documented,
+      dependencies: { ...documented.dependencies, "cdktf-tenantgate": await packed() },
+    });
     expect(JSON.parse(project.read("node_modules/cdktf/package.json")).name).toBe("cdktn");
     const requires = `
       const { KubernetesProvider } = require("@cdktf/provider-kubernetes/lib/provider");
@@ -28,12 +33,18 @@ describeCluster("under CDK Terrain, on Node 24", (cluster) => {
       });
       app.synth();`;
     project.write("app.js", requires + USER_APP.replace("app.synth();", tokens));
-    project.write("cdktf.json", { ...JSON.parse(fs.readFileSync(path.join(ROOT, "cdktf.json"), "utf8")), app: "node app.js" });
+    project.write("cdktf.json", {
+      ...JSON.parse(fs.readFileSync(path.join(ROOT, "cdktf.json"), "utf8")),
+      app: "node app.js",
+    });
     await project.succeed("node", ["app.js"]);
     const { env } = await new Terraform(path.join(project.folder, "cdktf.out/stacks/own"), { cluster }).init();
     await project.succeed("node_modules/.bin/cdktn", ["deploy", "--auto-approve"], env);
     expect((await cluster.service("default", "acme-gate")).spec.loadBalancerSourceRanges).toEqual(["10.20.0.0/16"]);
-    expect((await cluster.service("default", "globex-gate")).spec).toMatchObject({ loadBalancerSourceRanges: ["192.0.2.0/24"], ports: [{ port: 7443 }] });
+    expect((await cluster.service("default", "globex-gate")).spec).toMatchObject({
+      loadBalancerSourceRanges: ["192.0.2.0/24"],
+      ports: [{ port: 7443 }],
+    });
 
     await project.succeed("node_modules/.bin/tenantgate", ["init"]);
     await project.succeed("node_modules/.bin/tenantgate", ["synth", "fleet.yaml", "--out", "out", "--format", "hcl"]);

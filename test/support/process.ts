@@ -36,7 +36,7 @@ export async function succeed(program: string, args: string[], options?: RunOpti
 }
 
 /** The built command. `npm test` builds it first. */
-export const CLI = path.join(ROOT, "dist/lib/cli/main.js");
+export const CLI = path.join(ROOT, "dist/tenantgate.js");
 
 export function tenantgate(args: string[], options?: RunOptions): Promise<Result> {
   return run(process.execPath, [CLI, ...args], options);
