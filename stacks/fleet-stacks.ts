@@ -1,5 +1,5 @@
 import type { Construct } from "constructs";
-import { errorCode, TenantgateError } from "../lib/base/errors";
+import { causeOf, errorCode, TenantgateError } from "../lib/base/errors";
 import type { AksOptions } from "../lib/azure/aks-options";
 import { backendBeside } from "../lib/fleet/backend";
 import { aksStackName, stacksOnAks, type Fleet } from "../lib/fleet/model";
@@ -11,9 +11,10 @@ type AksModule = typeof import("./aks-stack");
 /** The azurerm bindings are an optional peer of 269 MB, so they are loaded only for a fleet that asks for them. */
 function loadAks(): AksModule {
   try {
-    return module.require("./aks-stack") as AksModule;
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would make addFleet asynchronous
+    return require("./aks-stack") as AksModule;
   } catch (error) {
-    if (errorCode(error) !== "MODULE_NOT_FOUND") throw error;
+    if (errorCode(error) !== "MODULE_NOT_FOUND" || !causeOf(error).includes("@cdktf/provider-azurerm")) throw error;
     throw new TenantgateError(
       "The fleet's aks block needs the azurerm bindings. Run: npm install @cdktf/provider-azurerm",
     );
