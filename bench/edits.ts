@@ -95,7 +95,7 @@ function attempt(wayOn: (cluster: Cluster) => Way): Promise<{ right: number; sec
     const live = await liveByTenant(cluster, "tenants");
     const unsettled = new Set((await way.unsettled?.())?.map((change) => /\.([\w-]+):/.exec(change)?.[1]));
     const right = EDITS.filter(
-      ({ key, after }) => !unsettled.has(key) && faultsOf(after, before[key], live[key]).length === 0,
+      ({ key, after }) => !unsettled.has(key) && faultsOf(after, before[key], live[key], false).length === 0,
     );
     return { right: right.length, seconds: time };
   });

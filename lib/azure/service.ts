@@ -6,7 +6,7 @@ import { KEY, PREFIX, readKey, trim } from "./keys";
 const UNDECIDED = new Error("This depends on a value that only Terraform can compute.");
 
 /** The value. For a Terraform token it gives up the work in hand, as far out as the nearest {@link ifDecided}. */
-export function decided<T>(value: T): T {
+function decided<T>(value: T): T {
   if (isUnknown(value)) throw UNDECIDED;
   return value;
 }

@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
 import type { ProbeMode } from "../azure/probes";
+import { printable } from "../base/text";
 import { EXIT, print, printJson, tell } from "./output";
 
 const EXAMPLES = `
@@ -28,6 +29,8 @@ export function addExplain(root: Command): void {
       const source = await loadSource(file);
       const unread = source.skipped?.filter((address) => address.startsWith("kubernetes_manifest.")) ?? [];
       if (unread.length > 0) tell(`Not explained, since only Terraform can compute them: ${unread.join(", ")}.`);
+      const others = (await import("../fleet/manifests")).otherKinds(source.groups.flatMap(({ objects }) => objects));
+      if (others && source.kind === "manifests") tell(printable(`Only Services are explained. Skipped: ${others}.`));
       const report = explainSource(source, probeMode);
       if (json) printJson(reportJson(report));
       else print((await import("./explain-text")).reportText(report));

@@ -8,6 +8,7 @@ import { checkNeighbours } from "../service/neighbours";
 import { parseFleet } from "./fleet";
 import { nameTenants } from "./import-names";
 import { obstaclesTo } from "./import-obstacles";
+import { otherKinds } from "./manifests";
 import { importTenant, LAST_APPLIED, type ImportedTenant, type LeftOut } from "./import-tenant";
 import type { KubernetesOptions } from "./schema";
 import { writeYaml } from "./yaml-writer";
@@ -86,11 +87,8 @@ function budgetFor(tenants: readonly ImportedTenant[]): AzureBudget | undefined 
 }
 
 function* fleetNotes(objects: readonly KubeObject[], options: ImportOptions, budget?: AzureBudget): Generator<string> {
-  const others = objects.filter((object) => !isService(object));
-  const kinds = [...groupBy(others, ({ apiVersion, kind }) => `${kind} (${apiVersion})`)];
-  if (kinds.length > 0) {
-    yield `Only Services are imported. Skipped: ${kinds.map(([kind, same]) => `${same.length} ${kind}`).join(", ")}.`;
-  }
+  const others = otherKinds(objects);
+  if (others) yield `Only Services are imported. Skipped: ${others}.`;
   const unplaced = objects.filter((object) => isService(object) && !object.metadata.namespace).length;
   if (unplaced > 0 && options.namespace === undefined) {
     yield `Took the namespace default for ${count(unplaced, "Service")} with none. Name another with --namespace.`;

@@ -4,7 +4,7 @@ import { causeOf, TenantgateError } from "../base/errors";
 import { printable } from "../base/text";
 
 /** A `cdk.tf.json` of 10,000 tenants has about 35 MB. YAML has a lower limit of its own. */
-export const MAX_BYTES = 256 * 1024 * 1024;
+const MAX_BYTES = 256 * 1024 * 1024;
 export const MAX_DEPTH = 100;
 
 export interface Input {

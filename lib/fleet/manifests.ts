@@ -1,6 +1,6 @@
 /** Kubernetes objects from parsed documents, as kubectl, Helm and the API print them. */
-import { isMap, setOwn, type Path } from "../base/data";
-import type { KubeObject } from "../service/manifest";
+import { groupBy, isMap, setOwn, type Path } from "../base/data";
+import { isService, type KubeObject } from "../service/manifest";
 import { refuseInput } from "./input";
 
 /** What this needs of a parsed document. JSON that was parsed the quick way has no lines. */
@@ -61,4 +61,11 @@ function objectsAt(
 /** An object with no name, such as one with `generateName`, has the name "". */
 export function manifestsOf(name: string, documents: readonly ParsedDocument[]): KubeObject[] {
   return documents.flatMap((document) => objectsAt(name, document, document.value, []));
+}
+
+/** Such as `2 Pod (v1)`, for a command that reads only Services. A misspelt kind shows here. Empty if there are none. */
+export function otherKinds(objects: readonly KubeObject[]): string {
+  const others = objects.filter((object) => !isService(object));
+  const kinds = groupBy(others, ({ apiVersion, kind }) => `${kind} (${apiVersion})`);
+  return [...kinds].map(([kind, same]) => `${same.length} ${kind}`).join(", ");
 }

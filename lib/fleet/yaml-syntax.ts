@@ -5,11 +5,21 @@ import { printable } from "../base/text";
 import { lineAt, MAX_DEPTH, refuseInput, tooDeep, type Input } from "./input";
 
 /** A fleet of 10,000 tenants has about 2 MB. The parser needs some 50 bytes of memory for each byte. */
-export const MAX_YAML_BYTES = 32 * 1024 * 1024;
+const MAX_YAML_BYTES = 32 * 1024 * 1024;
 const MAX_SYNTAX_ERRORS = 5;
-/** As indentation, or straight after a key's colon. */
-const UNUSUAL_SPACE =
-  /^ *(?:[\u00a0\u2000-\u200b\u202f\u3000]\s*(?:-|[\w-]+:)|[\w-]+:[\u00a0\u2000-\u200b\u202f\u3000])/m;
+
+/** What an editor or a web page leaves behind, and the parser would report as something else or not at all. */
+const STRAYS: readonly (readonly [pattern: RegExp, cause: string, remedy: string])[] = [
+  [/^<{7} /m, "a merge conflict is marked here", "Resolve it."],
+  [/^```/m, "this is a Markdown code fence", "Remove it."],
+  [/^\/\//m, "neither YAML nor JSON has comments that start with //", "Start it with #, or remove it."],
+  [
+    // As indentation, or straight after a key's colon.
+    /^ *(?:[\u00a0\u2000-\u200b\u202f\u3000]\s*(?:-|[\w-]+:)|[\w-]+:[\u00a0\u2000-\u200b\u202f\u3000])/m,
+    "there is a no-break or other unusual space here, as text pasted from a web page has",
+    "Type plain spaces.",
+  ],
+];
 
 export interface Syntax {
   readonly documents: readonly Document.Parsed[];
@@ -33,24 +43,16 @@ function remedyFor({ code }: YAMLError): string {
   return "Check the indentation, quotes and brackets here; text with ': ' or a special first character needs quotes.";
 }
 
-/** What an editor or a web page leaves behind, and the parser would report as something else or not at all. */
-function refuseStrayCharacters({ name, text }: Input): void {
-  const conflict = /^<{7} /m.exec(text);
-  if (conflict) refuseInput(name, lineAt(text, conflict.index), "a merge conflict is marked here", "Resolve it.");
-  const space = UNUSUAL_SPACE.exec(text);
-  if (space) {
-    const cause = "there is a no-break or other unusual space here, as text pasted from a web page has";
-    refuseInput(name, lineAt(text, space.index), cause, "Type plain spaces.");
-  }
-}
-
 export function parseSyntax(input: Input): Syntax {
   const { name, text } = input;
   if (text.length > MAX_YAML_BYTES) {
     const cause = `it is larger than the limit of ${MAX_YAML_BYTES / 2 ** 20} MB for YAML`;
     refuseInput(name, undefined, cause, "Split it, or give manifests as JSON.");
   }
-  refuseStrayCharacters(input);
+  for (const [pattern, cause, remedy] of STRAYS) {
+    const at = text.search(pattern);
+    if (at >= 0) refuseInput(name, lineAt(text, at), cause, remedy);
+  }
   const lines = new LineCounter();
   // The parser's own search for duplicate keys takes quadratic time, so they are found later.
   const documents = [...new Composer({ uniqueKeys: false, schema: "core" }).compose(tokensOf(input, lines))];

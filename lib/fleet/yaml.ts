@@ -6,7 +6,7 @@ import { MAX_DEPTH, refuseInput, tooDeep, type Input } from "./input";
 import { parseSyntax, type Syntax } from "./yaml-syntax";
 
 /** How many values aliases may add. 10,000 tenants that each merge in a block of 50 values add 500,000. */
-export const MAX_ALIASED_VALUES = 2_000_000;
+const MAX_ALIASED_VALUES = 2_000_000;
 
 /** A number that is octal to some YAML readers, and decimal to others. */
 export const LEADING_ZERO = /^0\d+$/;

@@ -116,7 +116,7 @@ function mendAnnotation(service: Json, { annotations, type }: Wanted, key: strin
 }
 
 /** The differences in the order in which to mend them. `flags` take kubectl to the right cluster. */
-export function kamajiDifferences(controlPlane: Json, service: Json, flags: readonly string[]): Difference[] {
+function kamajiDifferences(controlPlane: Json, service: Json, flags: readonly string[]): Difference[] {
   const wanted = wantedBy(controlPlane, service);
   const spec = mapOf(service.spec);
   const comparison = new Comparison({ metadata: { annotations: wanted.annotations } }, service);

@@ -124,3 +124,8 @@ test("an empty list is fine; a missing file or an unknown mode exits 2", async (
     stderr: expect.stringContaining("shared"),
   });
 });
+
+test("a Service whose kind is misspelt is not skipped in silence", async () => {
+  const input = "apiVersion: v1\nkind: service\nmetadata: { name: a }";
+  expect((await tenantgate(["explain", "-"], { input })).stderr).toContain("Skipped: 1 service (v1).");
+});

@@ -71,6 +71,8 @@ test.each([
   ["tabs", edit("  namespace", "\tnamespace"), /:2: not valid YAML: .*Indent with spaces/],
   ["no-break spaces", edit("  namespace", "\u00a0\u00a0namespace"), /:2: there is a no-break/],
   ["a merge conflict", `<<<<<<< HEAD\n${CLEAN}`, /:1: a merge conflict/],
+  ["a Markdown fence", `\`\`\`yaml\n${CLEAN}`, /:1: this is a Markdown code fence/],
+  ["a // comment", `// mine\n{ "tenants": {} }`, /:1: .*comments that start with/],
   ["a template", edit("tenants\n", "{{ ns }}\n"), /:2: .*fill in any \{\{ template \}\}/],
   ["an unquoted wildcard", edit("é", "*.example.com"), /:9: .*quote text that starts with \*/],
   ["a tag", edit("é", "!secret x"), /:9: not valid YAML/],

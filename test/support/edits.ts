@@ -47,7 +47,7 @@ function declaredAnnotations(options) {
 const sorted = (list = []) => list.map((item) => JSON.stringify(item)).sort();
 const portsOf = (ports) => sorted(ports.map((p) => [p.name, p.protocol, p.port, p.targetPort, p.appProtocol]));
 
-function nodePortFaults(options, before, live) {
+function nodePortFaults(options, before, live, twins) {
   const type = options.type ?? "LoadBalancer";
   const allocates = type === "NodePort" || (type === "LoadBalancer" && options.allocateNodePorts !== false);
   const declared = declaredPorts(options);
@@ -55,15 +55,18 @@ function nodePortFaults(options, before, live) {
     const held = before.spec.ports.filter(
       (old) => old.port === port && !declared.some((d) => d.port !== port && d.nodePort === old.nodePort),
     );
-    const kept = (held.find((old) => old.protocol === protocol) ?? held[0])?.nodePort;
+    const kept = (held.find((old) => old.protocol === protocol) ?? (twins ? held[0] : undefined))?.nodePort;
     const pinned = declared.find((one) => one.port === port && one.protocol === protocol)?.nodePort;
     const wanted = pinned ?? (allocates ? (kept ?? (nodePort || "any")) : undefined);
     return nodePort === wanted ? [] : [`node port of ${port}/${protocol} is ${nodePort}, not ${wanted}`];
   });
 }
 
-/** How the live Service differs from the options after an edit. Empty when the edit came out right. */
-export function faultsOf(options, before, live): string[] {
+/**
+ * How the live Service differs from the options after an edit. Empty when the edit came out right. That a new twin takes
+ * its sibling's node port is a promise of ours alone, so `twins` is off when other tools are judged.
+ */
+export function faultsOf(options, before, live, twins = true): string[] {
   const type = options.type ?? "LoadBalancer";
   const { "kubectl.kubernetes.io/last-applied-configuration": lastApplied, ...annotations } =
     live.metadata.annotations ?? {};
@@ -90,7 +93,7 @@ export function faultsOf(options, before, live): string[] {
   );
   return [
     ...wrong.map(([name, [wanted, found]]) => `${name} is ${JSON.stringify(found)}, not ${JSON.stringify(wanted)}`),
-    ...nodePortFaults(options, before, live),
+    ...nodePortFaults(options, before, live, twins),
   ];
 }
 
