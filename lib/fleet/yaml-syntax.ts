@@ -1,11 +1,13 @@
 /** YAML text to syntax trees, within limits, with syntax errors in plain words. */
-import { Composer, Lexer, LineCounter, Parser, type CST, type Document, type YAMLError } from "yaml";
+import { Composer, CST, Lexer, LineCounter, Parser, type Document, type YAMLError } from "yaml";
 import { TenantgateError } from "../base/errors";
 import { printable } from "../base/text";
 import { lineAt, MAX_DEPTH, refuseInput, tooDeep, type Input } from "./input";
 
-/** A fleet of 10,000 tenants has about 2 MB. The parser needs some 50 bytes of memory for each byte. */
+/** A fleet of 10,000 tenants has about 2 MB. */
 const MAX_YAML_BYTES = 32 * 1024 * 1024;
+/** It has about 500,000 tokens. The parser needs some 500 bytes of memory for each, however short it is. */
+const MAX_TOKENS = 3_000_000;
 const MAX_SYNTAX_ERRORS = 5;
 
 /** What an editor or a web page leaves behind, and the parser would report as something else or not at all. */
@@ -26,6 +28,28 @@ export interface Syntax {
   lineOf(offset: number): number;
 }
 
+/** Counts words, punctuation marks and line ends. The lexer alone keeps nothing, so this is quick and small. */
+function hasTooManyTokens(text: string): boolean {
+  if (text.length <= MAX_TOKENS) return false;
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    if (lexeme !== CST.SCALAR && !lexeme.startsWith(" ") && ++count > MAX_TOKENS) return true;
+  }
+  return false;
+}
+
+function checkSize({ name, text }: Input): void {
+  const refuse = (limit: string): never =>
+    refuseInput(
+      name,
+      undefined,
+      `it is larger than the limit of ${limit} for YAML`,
+      "Split it, or give manifests as JSON.",
+    );
+  if (text.length > MAX_YAML_BYTES) refuse(`${MAX_YAML_BYTES / 2 ** 20} MB`);
+  if (hasTooManyTokens(text)) refuse(`${MAX_TOKENS} words, punctuation marks and lines`);
+}
+
 /** Runs the parser token by token, to stop at the depth limit before the rest is read. */
 function* tokensOf({ name, text }: Input, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
@@ -37,6 +61,18 @@ function* tokensOf({ name, text }: Input, lines: LineCounter): Generator<CST.Tok
   yield* parser.end();
 }
 
+function compose(tokens: Iterable<CST.Token>): Document.Parsed[] {
+  // A file that is not YAML can give an error for each token, and their stacks would fill the memory.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    // The parser's own search for duplicate keys takes quadratic time, so they are found later.
+    return [...new Composer({ uniqueKeys: false, schema: "core" }).compose(tokens)];
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
 function remedyFor({ code }: YAMLError): string {
   if (code === "TAB_AS_INDENT") return "Indent with spaces.";
   if (code === "TAG_RESOLVE_FAILED") return "Remove the tag, or quote text that starts with !.";
@@ -45,17 +81,13 @@ function remedyFor({ code }: YAMLError): string {
 
 export function parseSyntax(input: Input): Syntax {
   const { name, text } = input;
-  if (text.length > MAX_YAML_BYTES) {
-    const cause = `it is larger than the limit of ${MAX_YAML_BYTES / 2 ** 20} MB for YAML`;
-    refuseInput(name, undefined, cause, "Split it, or give manifests as JSON.");
-  }
+  checkSize(input);
   for (const [pattern, cause, remedy] of STRAYS) {
     const at = text.search(pattern);
     if (at >= 0) refuseInput(name, lineAt(text, at), cause, remedy);
   }
   const lines = new LineCounter();
-  // The parser's own search for duplicate keys takes quadratic time, so they are found later.
-  const documents = [...new Composer({ uniqueKeys: false, schema: "core" }).compose(tokensOf(input, lines))];
+  const documents = compose(tokensOf(input, lines));
   const lineOf = (offset: number): number => lines.linePos(offset).line;
   const errors = documents.flatMap((document) => [
     ...document.errors,

@@ -84,6 +84,7 @@ test.each([
   ["an alias inside itself", `x-a: &a [*a]\n${CLEAN}`, /nested deeper than the limit/],
   ["deep nesting", `x-a: ${"[".repeat(1e6)}`, /nested deeper than the limit/],
   ["a huge file", `# ${"x".repeat(33 * 2 ** 20)}`, /larger than the limit of 32 MB/],
+  ["a small file with millions of values", `x-a: [${"1,".repeat(1.6e6)}]`, /limit of 3000000 words/],
 ])("%s gets a message that names the cause", (_name, content, message) => {
   expect(() => load(content)).toThrow(message);
   expect(Object.keys(Object.prototype)).toEqual([]);
