@@ -21,6 +21,8 @@ const spec = map({
   controlPlane: map({
     deployment: map({
       replicas: { ...number, default: 2 },
+      // As in Kamaji's CRD, a default that nobody owns keeps `deployment` there when all that we set in it is removed.
+      strategy: { ...map({ type: text }), default: { type: "RollingUpdate" } },
       podAdditionalMetadata: metadata,
       extraArgs: map({ apiServer: listOf(text) }),
     }),
