@@ -32,9 +32,10 @@ function addAks(scope: Construct, fleet: Fleet, aks: AksOptions): PortableStack 
 /** Makes every stack of a fleet, in an order in which they can be applied. */
 export function addFleet(scope: Construct, fleet: Fleet): PortableStack[] {
   const aks = fleet.aks ? [addAks(scope, fleet, fleet.aks)] : [];
+  const onAks = stacksOnAks(fleet);
   const stacks = fleet.stacks.map((group) => {
     const stack = new FleetStack(scope, group.name, { fleet, stack: group.name });
-    if (aks[0] && stacksOnAks(fleet).includes(group)) stack.addDependency(aks[0]);
+    if (aks[0] && onAks.includes(group)) stack.addDependency(aks[0]);
     return stack;
   });
   return [...aks, ...stacks];

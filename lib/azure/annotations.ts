@@ -1,5 +1,6 @@
 import { isMap, own, valueAt } from "../base/data";
 import { isUnknown, known, UNKNOWN } from "../base/unknown";
+import { isDefaultSelector } from "../service/names";
 import type { TenantOptions } from "../service/options";
 import { API_SERVER, declaredPorts, servicePorts, type DeclaredPort } from "../service/ports";
 import { KEY, portKey, PROBE_SETTINGS, RANGE_KEYS } from "./keys";
@@ -79,8 +80,7 @@ function textOf(value: unknown, kind: TypedKey["kind"]): string | undefined {
 
 /** Kamaji leaves anonymous access on, which `/readyz` needs. Of other control planes nothing is known. */
 function isKamaji({ selector, tenant }: TenantOptions): boolean {
-  if (selector === undefined) return true;
-  return Object.keys(selector).length === 1 && own(selector, "kamaji.clastix.io/name") === tenant;
+  return selector === undefined || isDefaultSelector(selector, tenant);
 }
 
 /** TCP is spelt out, so that an `appProtocol` cannot turn the probe into a request for `/`. */

@@ -44,3 +44,8 @@ export function nearest(word: string, candidates: readonly string[]): string | u
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
+
+/** `a, b, c and 2 more`. */
+export function firstFew(items: readonly string[], most: number = 3): string {
+  return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+}

@@ -29,8 +29,11 @@ export function addExplain(root: Command): void {
       const source = await loadSource(file);
       const unread = source.skipped?.filter((address) => address.startsWith("kubernetes_manifest.")) ?? [];
       if (unread.length > 0) tell(`Not explained, since only Terraform can compute them: ${unread.join(", ")}.`);
-      const others = (await import("../fleet/manifests")).otherKinds(source.groups.flatMap(({ objects }) => objects));
-      if (others && source.kind === "manifests") tell(printable(`Only Services are explained. Skipped: ${others}.`));
+      if (source.kind === "manifests") {
+        const { otherKinds } = await import("../fleet/manifests");
+        const others = otherKinds(source.groups.flatMap(({ objects }) => objects));
+        if (others) tell(printable(`Only Services are explained. Skipped: ${others}.`));
+      }
       const report = explainSource(source, probeMode);
       if (json) printJson(reportJson(report));
       else print((await import("./explain-text")).reportText(report));

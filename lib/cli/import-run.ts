@@ -4,7 +4,7 @@ import { TenantgateError } from "../base/errors";
 import { refuseErrors } from "../base/problem";
 import { count, printable, show } from "../base/text";
 import { importServices } from "../fleet/import";
-import { refuseInput } from "../fleet/input";
+import { inputName, refuseInput } from "../fleet/input";
 import { loadSource } from "../fleet/source";
 import { dnsLabel } from "../service/fields";
 import { isService, type KubeObject } from "../service/manifest";
@@ -18,7 +18,7 @@ async function fromFile(file: string, { allNamespaces, selector }: ImportFlags):
     const flag = allNamespaces ? "--all-namespaces" : "--selector";
     throw new TenantgateError(`${flag} chooses among a cluster's Services. Leave out the source, or the flag.`);
   }
-  const name = file === "-" ? "standard input" : file;
+  const name = inputName(file);
   const { kind, groups } = await loadSource(file);
   const remedy = "Give manifests (kubectl get services -o yaml), or no source to read the cluster.";
   if (kind !== "manifests") {

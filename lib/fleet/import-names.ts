@@ -1,8 +1,8 @@
 /** The key and the `tenant` of each imported Service. */
 import { groupBy, own } from "../base/data";
 import { serviceName } from "../service/fields";
-import type { ServiceManifest } from "../service/manifest";
-import { KAMAJI_NAME_LABEL } from "../service/tenant";
+import { placeOf, type ServiceManifest } from "../service/manifest";
+import { KAMAJI_NAME_LABEL } from "../service/names";
 
 export interface Named {
   readonly service: ServiceManifest;
@@ -29,7 +29,7 @@ function stemOf(service: ServiceManifest): string {
 
 /** A key is the tenant's name. Where several Services would share one, it is the Service's, then with its namespace. */
 export function nameTenants(services: readonly ServiceManifest[]): Named[] {
-  const places = new Set(services.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`));
+  const places = new Set(services.map(placeOf));
   const byStem = groupBy(services, stemOf);
   const byName = groupBy(services, ({ metadata }) => metadata.name);
   const keys = new Set([...byStem].flatMap(([stem, same]) => (same.length === 1 ? [stem] : [])));

@@ -4,7 +4,7 @@ import { formatPath, isMap, leaves, own, valueAt } from "../base/data";
 import { show } from "../base/text";
 import { isUnknown } from "../base/unknown";
 import type { ServiceManifest, ServicePort, ServiceSpec } from "../service/manifest";
-import { KAMAJI_NAME_LABEL } from "../service/tenant";
+import { KAMAJI_NAME_LABEL } from "../service/names";
 
 /** The fields that an option carries, or that the first apply leaves as they are. */
 const CARRIED = new Set<string>([

@@ -1,6 +1,6 @@
 /** A Service's port entries as a tenant's options, each keeping its name and its node port. */
 import type { AdoptedAzure } from "../azure/adopt";
-import { defined, unlessEmpty } from "../base/data";
+import { defined, groupBy, unlessEmpty } from "../base/data";
 import type { Protocol, ServicePort } from "../service/manifest";
 import type { ControlPlanePortOptions, PortOptions } from "../service/options";
 import { API_SERVER, entryName, KONNECTIVITY, PROTOCOLS, type PortsOptions } from "../service/ports";
@@ -62,12 +62,10 @@ function baseName(entry: ServicePort): string | undefined {
 
 /** Twins become one declaration where that gives each the name and the settings that it has. */
 function furtherPorts(entries: readonly ServicePort[], probes: Probes): PortOptions[] {
-  const declared = new Map<string, ServicePort[]>();
-  for (const entry of entries) {
+  const declared = groupBy(entries, (entry) => {
     const { port, nodePort, appProtocol } = entry;
-    const key = JSON.stringify([baseName(entry) ?? entry, port, targetOf(entry), nodePort, appProtocol]);
-    declared.set(key, [...(declared.get(key) ?? []), entry]);
-  }
+    return JSON.stringify([baseName(entry) ?? entry, port, targetOf(entry), nodePort, appProtocol]);
+  });
   return [...declared.values()].map((twins) => {
     const entry = twins.find(isTcp) ?? twins[0]!;
     const base = baseName(entry);

@@ -1,17 +1,15 @@
 /** One Service as the options that keep it as it is. */
 import { azureOptionsOf } from "../azure/adopt";
-import { defined, own, unlessEmpty, valueAt } from "../base/data";
+import { defined, unlessEmpty, valueAt } from "../base/data";
 import { formatProblem, isError } from "../base/problem";
 import { show } from "../base/text";
 import type { ServiceManifest, ServiceSpec } from "../service/manifest";
+import { defaultServiceName, isDefaultSelector } from "../service/names";
 import type { TenantOptions } from "../service/options";
-import { KAMAJI_NAME_LABEL, resolveTenant, type CheckedTenant } from "../service/tenant";
+import { resolveTenant, type CheckedTenant } from "../service/tenant";
 import type { Named } from "./import-names";
 import { ownersOf } from "./import-obstacles";
 import { findApiEntry, guessApiEntry, portOptions } from "./import-ports";
-
-/** kubectl's own record of the manifest. It says nothing that the Service does not. */
-export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 /** Annotations in which a controller reports its own state. Declaring one would undo that controller's next change. */
 const STATUS_ANNOTATIONS: readonly string[] = [
@@ -90,12 +88,11 @@ export function importTenant(named: Named): ImportedTenant | LeftOut {
   const api = recognised ?? guessApiEntry(ports);
   const adopted = azureOptionsOf(service, api.port);
   const annotations = Object.entries(adopted.annotations);
-  const isDefaultSelector = Object.keys(selector).length === 1 && own(selector, KAMAJI_NAME_LABEL) === tenant;
   const options = defined({
     tenant,
     namespace: metadata.namespace,
-    name: unless(metadata.name, `${tenant}-gate`),
-    selector: isDefaultSelector ? undefined : selector,
+    name: unless(metadata.name, defaultServiceName(tenant)),
+    selector: isDefaultSelector(selector, tenant) ? undefined : selector,
     type: unless(type, "LoadBalancer"),
     // Kubernetes, kube-proxy and Azure all trim a range.
     sourceRanges: unlessEmpty(adopted.sourceRanges.map((range) => range.trim())),

@@ -3,13 +3,13 @@ import { capacityUse, RESOURCE_NOUNS, type AzureBudget } from "../azure/usage";
 import { compareText, defined, groupBy, isMap, unlessEmpty } from "../base/data";
 import { formatProblem } from "../base/problem";
 import { count, printable } from "../base/text";
-import { isService, type KubeObject, type ServiceManifest } from "../service/manifest";
+import { isService, LAST_APPLIED, placeOf, type KubeObject, type ServiceManifest } from "../service/manifest";
 import { checkNeighbours } from "../service/neighbours";
 import { parseFleet } from "./fleet";
 import { nameTenants } from "./import-names";
 import { obstaclesTo } from "./import-obstacles";
 import { otherKinds } from "./manifests";
-import { importTenant, LAST_APPLIED, type ImportedTenant, type LeftOut } from "./import-tenant";
+import { importTenant, type ImportedTenant, type LeftOut } from "./import-tenant";
 import type { KubernetesOptions } from "./schema";
 import { writeYaml } from "./yaml-writer";
 
@@ -33,8 +33,6 @@ export interface ImportResult {
   /** Lines, ready to print. */
   readonly notes: readonly string[];
 }
-
-const placeOf = ({ metadata }: KubeObject): string => `${metadata.namespace}/${metadata.name}`;
 
 function mapEntries(map: unknown, change: (entries: [string, unknown][]) => [string, unknown][]): unknown {
   return isMap(map) ? Object.fromEntries(change(Object.entries(map))) : map;

@@ -65,9 +65,14 @@ export function readInputSync(file: string): Input {
   }
 }
 
+/** What messages call a command's file argument. */
+export function inputName(file: string): string {
+  return file === "-" ? "standard input" : file;
+}
+
 /** `-` is standard input. */
 export async function readInput(file: string): Promise<Input> {
-  const name = file === "-" ? "standard input" : file;
+  const name = inputName(file);
   try {
     if (file !== "-" && statSync(file).isFile()) return readInputSync(file);
     const chunks: Buffer[] = [];

@@ -2,7 +2,7 @@
 import { groupBy, isMap, valueAt, type Path } from "../base/data";
 import { TenantgateError } from "../base/errors";
 import { formatProblem, isError, type Problem } from "../base/problem";
-import { count, printable } from "../base/text";
+import { count, firstFew, printable } from "../base/text";
 import type { YamlDocument } from "./yaml";
 
 interface Entry {
@@ -13,7 +13,7 @@ interface Entry {
 
 function subject(tenants: readonly string[]): string {
   if (tenants.length <= 1) return tenants.map((tenant) => `tenant ${tenant}: `).join("");
-  return `tenants ${tenants.slice(0, 3).join(", ")}${tenants.length > 3 ? ` and ${tenants.length - 3} more` : ""}: `;
+  return `tenants ${firstFew(tenants)}: `;
 }
 
 export class Report {

@@ -4,6 +4,7 @@ import { isMap, merge, own, valueAt, type Path } from "../base/data";
 import { error, under, type Problem } from "../base/problem";
 import { checkControlPlane, type CheckedControlPlane } from "../service/control-plane";
 import { serviceName } from "../service/fields";
+import { defaultServiceName } from "../service/names";
 import { NO_VALUE, parseOptions } from "../service/parse";
 import { checkTenant, type CheckedTenant } from "../service/tenant";
 import { isOnAks, privateDnsName, type FleetTenant } from "./model";
@@ -49,7 +50,7 @@ function checkOrigin(key: string, entry: TenantEntry, given: Record<string, unkn
   const { renamedFrom, movedFromStack } = entry;
   const problems: Problem[] = [];
   if (renamedFrom !== undefined && given.tenant === undefined && given.name === undefined) {
-    const cause = `the new key would also rename the Service to ${key}-gate, which replaces it`;
+    const cause = `the new key would also rename the Service to ${defaultServiceName(key)}, which replaces it`;
     problems.push(error(["renamedFrom"], cause, `Add tenant: ${renamedFrom} to keep it.`));
   }
   if (renamedFrom !== undefined && movedFromStack !== undefined) {

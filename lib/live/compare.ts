@@ -1,9 +1,9 @@
 /** One declared object against the live one. No I/O. */
 import { valueAt } from "../base/data";
 import { isUnknown } from "../base/unknown";
-import { isService, type KubeObject } from "../service/manifest";
+import { isService, LAST_APPLIED, type KubeObject } from "../service/manifest";
 import { compareServiceSpec, isAzureAnnotation } from "./compare-service";
-import { Comparison, LAST_APPLIED } from "./comparison";
+import { Comparison } from "./comparison";
 import { parseJson } from "./credentials";
 import { isManagedBy } from "./managers";
 import type { ObjectReport } from "./report";

@@ -1,6 +1,7 @@
 /** Collects the differences between one declared object and the live one. */
 import { isMap, own, valueAt } from "../base/data";
 import { isUnknown } from "../base/unknown";
+import { LAST_APPLIED } from "../service/manifest";
 import { formatSteps, managerOf, recordsManagers, type Step } from "./managers";
 import type { Difference } from "./report";
 import {
@@ -17,7 +18,6 @@ import {
   type Json,
 } from "./values";
 
-export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const HIDDEN = "(hidden)";
 const ORDERED_LISTS = new Set<Step | undefined>(["args", "command"]);
 /** Maps to which no default is added, so that any other key is left over. */

@@ -1,6 +1,6 @@
 /** Turns what a scan kept into the report. Every text in a report is safe to show. */
 import { groupBy } from "../base/data";
-import { count } from "../base/text";
+import { count, firstFew } from "../base/text";
 import { blame, SOUNDS_LIKE_404 } from "./blame";
 import type { LoggedError } from "./errors";
 import { findingsOf, type Finding } from "./findings";
@@ -51,11 +51,10 @@ function missingKinds(errors: readonly LoggedError[]): Note[] {
   };
   return [...groupBy(errors, kindOf)].map(([kind, group]) => {
     const users = group.flatMap(({ address }) => (address ? [address.text] : []));
-    const more = users.length > 3 ? ` and ${users.length - 3} more` : "";
     return {
       code: "missing-crd",
       message:
-        `The cluster does not serve ${kind}${users.length > 0 ? ` (${users.slice(0, 3).join(", ")}${more})` : ""}: its ` +
+        `The cluster does not serve ${kind}${users.length > 0 ? ` (${firstFew(users)})` : ""}: its ` +
         "CRD is missing, which fails with no 404. Check the spelling against `kubectl api-resources`, or install the " +
         "CRD in an earlier apply: kubernetes_manifest needs it at plan time.",
     };

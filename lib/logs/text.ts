@@ -1,6 +1,6 @@
 /** The report as a person reads it. */
 import { groupBy } from "../base/data";
-import { count, printable } from "../base/text";
+import { count, firstFew, printable } from "../base/text";
 import type { ListedRequest } from "./diagnose";
 import type { Finding } from "./findings";
 import type { FailedRequest, Report } from "./report";
@@ -16,10 +16,9 @@ const row = (label: string, value: string | undefined): string[] => (value ? [` 
 function findingLines(group: readonly Finding[]): string[] {
   const { cause, method, url, provider, line, message, nextStep, searchTerms } = group[0]!;
   const addresses = group.flatMap(({ resource }) => resource ?? []);
-  const more = addresses.length > MAX_ADDRESSES ? ` and ${addresses.length - MAX_ADDRESSES} more` : "";
   return [
     `${cause}: ${method} ${url}${times(total(group))}`,
-    ...row("resource", addresses.slice(0, MAX_ADDRESSES).join(", ") + more || "not shown by this log"),
+    ...row("resource", firstFew(addresses, MAX_ADDRESSES) || "not shown by this log"),
     ...row("provider", `${provider}, at line ${line} of the log`),
     ...row("why", message),
     ...row("next", nextStep),

@@ -10,7 +10,8 @@ import { checkControlPlanePorts, controlPlanePorts, withNodePorts } from "./cont
 import { checkPassedSpec } from "./control-plane-spec";
 import type { KubeObject, ServiceManifest } from "./manifest";
 import type { TenantOptions } from "./options";
-import { checkTenant, KAMAJI_NAME_LABEL, type CheckedTenant } from "./tenant";
+import { KAMAJI_NAME_LABEL } from "./names";
+import { checkTenant, type CheckedTenant } from "./tenant";
 
 export const KAMAJI_API_VERSION = "kamaji.clastix.io/v1alpha1";
 

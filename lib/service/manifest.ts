@@ -64,3 +64,11 @@ export interface ServiceManifest extends KubeObject {
 export function isService(object: KubeObject): object is ServiceManifest {
   return object.apiVersion === "v1" && object.kind === "Service";
 }
+
+/** `namespace/name`. */
+export function placeOf({ metadata }: KubeObject): string {
+  return `${metadata.namespace}/${metadata.name}`;
+}
+
+/** The annotation in which client-side `kubectl apply` records the manifest. */
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";

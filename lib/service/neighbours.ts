@@ -4,7 +4,7 @@ import type { Path } from "../base/data";
 import { error, type Problem } from "../base/problem";
 import { isUnknown } from "../base/unknown";
 import { canonicalAddress } from "./addresses";
-import type { ServiceManifest } from "./manifest";
+import { placeOf, type ServiceManifest } from "./manifest";
 import type { TenantOptions } from "./options";
 import { declaredPorts } from "./ports";
 
@@ -28,8 +28,7 @@ function addressPath({ azure, annotations = {} }: TenantOptions, address: string
 }
 
 function* claimsOf({ options, manifest }: Neighbour): Generator<Claim> {
-  const { namespace, name } = manifest.metadata;
-  yield { what: `the Service ${namespace}/${name}`, path: ["name"], remedy: "Give one of them another name." };
+  yield { what: `the Service ${placeOf(manifest)}`, path: ["name"], remedy: "Give one of them another name." };
   for (const address of fixedAddresses(manifest)) {
     const remedy = "Give each tenant its own address.";
     yield { what: `the address ${canonicalAddress(address)}`, path: addressPath(options, address), remedy };
@@ -59,7 +58,7 @@ export function checkNeighbours<T extends Neighbour>(tenants: readonly T[]): [T,
       holders.set(what, holder);
       if (holder !== tenant) found.push([tenant, error(path, `${what} is already taken by ${holder.key}`, remedy)]);
     }
-    const service = `${tenant.manifest.metadata.namespace}/${tenant.manifest.metadata.name}`;
+    const service = placeOf(tenant.manifest);
     const namesake = isUnknown(service) ? undefined : controlPlanes.get(service);
     if (namesake && namesake !== tenant) {
       const cause = `the Service ${service} has the name of tenant ${namesake.key}, so Kamaji would take it over`;

@@ -10,13 +10,11 @@ import { checkPorts } from "./check-ports";
 import { checkType } from "./check-type";
 import type { ServiceManifest } from "./manifest";
 import { checkMetadata } from "./metadata";
+import { defaultServiceName, KAMAJI_NAME_LABEL } from "./names";
 import type { TenantOptions } from "./options";
 import { parseOptions } from "./parse";
 import { declaredPorts, servicePorts } from "./ports";
 import { tenantSchema } from "./schema";
-
-/** Kamaji puts this label on a tenant's pods. */
-export const KAMAJI_NAME_LABEL = "kamaji.clastix.io/name";
 
 /** Use neither the options nor the manifest if a problem is an error. */
 export interface CheckedTenant {
@@ -37,7 +35,7 @@ export function serviceManifest(options: TenantOptions): ServiceManifest {
     apiVersion: "v1",
     kind: "Service",
     metadata: defined({
-      name: options.name ?? `${options.tenant}-gate`,
+      name: options.name ?? defaultServiceName(options.tenant),
       namespace: options.namespace,
       labels: unlessEmpty(options.labels),
       annotations: unlessEmpty({ ...options.annotations, ...azureAnnotations(options) }),
@@ -60,14 +58,15 @@ export function serviceManifest(options: TenantOptions): ServiceManifest {
 }
 
 function checkName({ tenant, name }: TenantOptions): Problem[] {
+  const usual = defaultServiceName(tenant);
   if (name === undefined) {
-    if (isUnknown(tenant) || `${tenant}-gate`.length <= 63) return [];
-    const cause = `the Service's name ${show(`${tenant}-gate`)} would be longer than 63 characters`;
+    if (isUnknown(tenant) || usual.length <= 63) return [];
+    const cause = `the Service's name ${show(usual)} would be longer than 63 characters`;
     return [error(["tenant"], cause, "Give the Service a shorter name.")];
   }
   if (known(name) !== tenant) return [];
   const cause = `${show(name)} is the tenant's own name, and Kamaji rewrites the Service of that name`;
-  return [error(["name"], cause, `Use another, such as the default, ${tenant}-gate.`)];
+  return [error(["name"], cause, `Use another, such as the default, ${usual}.`)];
 }
 
 function checkFamilies({ spec }: ServiceManifest): Problem[] {

@@ -1,3 +1,4 @@
+import { firstFew } from "../base/text";
 import { Change } from "./change";
 import { listCommits, mergeBase, type Commit } from "./commits";
 import { findLikenesses } from "./copies";
@@ -24,10 +25,6 @@ interface Weighed extends Verdict {
 }
 
 const how = ({ way, commit }: Carrier): string => HOW[way](short(commit.id));
-
-function listed(paths: readonly string[]): string {
-  return paths.length > 3 ? `${paths.slice(0, 3).join(", ")} and ${paths.length - 3} more` : paths.join(", ");
-}
 
 async function changeOf(git: Git, commit: Commit): Promise<Change> {
   return Change.read(git, commit.id, (await editsOf(git, [commit]))[0]?.edits ?? []);
@@ -84,10 +81,10 @@ export class FixHistory {
       return { status: "unknown", reason: `${contains}, but the lines that the commit changes are as they were` };
     }
     if (presence === "absent") {
-      return { status: "reverted", reason: `${contains}, but the change is undone in ${listed(undone)}` };
+      return { status: "reverted", reason: `${contains}, but the change is undone in ${firstFew(undone)}` };
     }
     if (presence === "partial") {
-      return { status: "unknown", reason: `${contains}, but a part of the change is undone, in ${listed(undone)}` };
+      return { status: "unknown", reason: `${contains}, but a part of the change is undone, in ${firstFew(undone)}` };
     }
     const edited = presence === "changed" && own.files.length > 0;
     return { status: "live", reason: edited ? `${contains}, and later commits edit its lines` : contains, edited };
