@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { exchange, EXPECTED, failure, plan, readLog } from "../test/support/logs";
 import { CLI } from "../test/support/process";
-import { node, report, reportRatio, scratch } from "./measure";
+import { node, race, report, reportRatio, scratch, type Measured } from "./measure";
 
 const LINE_READER = `let lines = 0;
   readline.createInterface({ input: fs.createReadStream(process.argv[1]), crlfDelay: Infinity })
@@ -33,14 +33,19 @@ async function measure(what: string, piece: (round: number) => string, flagSets:
   const fd = fs.openSync(file, "w");
   for (let round = 0, size = 0; size < 1e9; round++) size += fs.writeSync(fd, piece(round));
   fs.closeSync(fd);
-  const peer = await node(["-e", LINE_READER, file]);
-  for (const flags of flagSets) {
-    const ours = await node([CLI, "diagnose", ...flags, file], { status: 1 });
-    if (!ours.stdout.includes("parent-missing")) throw new Error("diagnose missed the log's 404s.");
+  const peaks = flagSets.map(() => 0);
+  const ours = flagSets.map((flags, index) => async (): Promise<Measured> => {
+    const run = await node([CLI, "diagnose", ...flags, file], { status: 1 });
+    if (!run.stdout.includes("parent-missing")) throw new Error("diagnose missed the log's 404s.");
+    peaks[index] = Math.max(peaks[index]!, run.megabytes);
+    return run;
+  });
+  const [peer = NaN, ...times] = await race(5, [() => node(["-e", LINE_READER, file]), ...ours]);
+  flagSets.forEach((flags, index) => {
     const name = `${["diagnose", ...flags].join(" ")} of ${what}`;
-    reportRatio(`${name} / a line reader`, ours.seconds, peer.seconds, 2.5);
-    report(`${name}, peak MB`, ours.megabytes, 200);
-  }
+    reportRatio(`${name} / a line reader`, times[index]!, peer, 2.5);
+    report(`${name}, peak MB`, peaks[index]!, 200);
+  });
   fs.rmSync(file);
 }
 
