@@ -11,8 +11,8 @@ const { metafile } = buildSync({
   bundle: true,
   platform: "node",
   target: "node20",
-  // encoding-sniffer would bring half a megabyte of tables that are never read.
-  external: [...Object.keys(peerDependencies), "encoding-sniffer"],
+  // iconv-lite, which encoding-sniffer needs too, would bring half a megabyte of tables that are never read.
+  external: [...Object.keys(peerDependencies), "encoding-sniffer", "iconv-lite"],
   minify: true,
   lineLimit: 200,
   metafile: true,

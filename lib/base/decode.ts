@@ -1,11 +1,11 @@
 import { getEncoding } from "encoding-sniffer";
 
-/** Reads UTF-8, or the UTF-16 that a byte-order mark at the start of `head` announces, as Windows writes it. */
-export function decoderFor(head: Buffer): InstanceType<typeof TextDecoder> {
+/** UTF-8, or the UTF-16 that a byte-order mark at the start of `head` announces, as Windows writes it. */
+export function encodingOf(head: Buffer): string {
   // Given as the transport's word, UTF-8 yields to a byte-order mark and to nothing else.
-  return new TextDecoder(getEncoding(head, { transportLayerEncodingLabel: "utf-8" }));
+  return getEncoding(head, { transportLayerEncodingLabel: "utf-8" });
 }
 
 export function decode(bytes: Buffer): string {
-  return decoderFor(bytes).decode(bytes);
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }

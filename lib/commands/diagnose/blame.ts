@@ -16,6 +16,7 @@ export const VANISHED = {
 /** Enough for a thousand resources that all fail alike. Past this the errors that are left are tied to nothing. */
 const MAX_COMPARISONS = 1_200_000;
 const MAX_SENTENCES = 200;
+const NAME_GOES_ON = /\.?[\w/-]/y;
 
 export interface Blame {
   /** The errors that fit a 404 no worse than they fit any other. */
@@ -40,8 +41,8 @@ interface Clues {
 
 function mentions(text: string, name: string | undefined, before: string = `"'/[(`): boolean {
   for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name!, at + 1)) {
-    const ends = !/^\.?[\w/-]/.test(text.slice(at + name!.length, at + name!.length + 2));
-    if (ends && (before === "" || before.includes(text[at - 1] ?? " "))) return true;
+    NAME_GOES_ON.lastIndex = at + name!.length;
+    if (!NAME_GOES_ON.test(text) && (before === "" || before.includes(text[at - 1] ?? " "))) return true;
   }
   return false;
 }
@@ -75,7 +76,7 @@ function readingOf(error: LoggedError): Reading {
   const { text } = error;
   const words = new Set([...wordsOf(text), ...segmentsOf(text)]);
   const operation = /\boperation error [\w -]+: (\w+)/.exec(text)?.[1];
-  return { ...error, words, operation, vanished: VANISHED.possible.test(text), echoes: new Map() };
+  return { words, operation, vanished: VANISHED.possible.test(text), echoes: new Map(), ...error };
 }
 
 /** How surely an error is about a 404: 4 by its URL, 3 or 2 by its object's name, up to 1 by its words, else 0. */

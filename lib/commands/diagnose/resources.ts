@@ -157,13 +157,14 @@ export class Resources {
   }
 
   private get(text: string): Resource | undefined {
-    const known = this.all.get(text);
+    // Looking up a whole sentence, which is seldom an address, costs more than reading the address out of it.
+    const known = text.includes(" ") ? undefined : this.all.get(text);
     if (known) return known;
     const address = addressAt(text);
     if (!address) return undefined;
     let resource = this.all.get(address.text);
     if (!resource && this.all.size < MAX_RESOURCES) {
-      resource = { ...addressAt(detach(address.text))!, roles: {}, ids: [] };
+      resource = { roles: {}, ids: [], ...addressAt(detach(address.text))! };
       this.all.set(resource.text, resource);
     }
     return resource;

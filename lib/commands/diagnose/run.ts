@@ -1,9 +1,9 @@
 import { fstatSync, openSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
 import { causeOf, printable, TenantgateError } from "../../base";
 import { print, tell, type Outcome } from "../output";
 import { capture } from "./capture";
 import { diagnose, type ListedRequest } from "./diagnose";
+import { tuneEngine } from "./engine";
 import { readBytes } from "./read/source";
 import { FAULTS, GAPS } from "./note";
 import type { Report } from "./report";
@@ -72,6 +72,7 @@ async function printFields(report: Report, printer: Printer): Promise<void> {
 
 /** Requests are printed as they are read, since a large log has more than would fit in memory. */
 async function printReport(log: Log, { json, requests, verbose }: DiagnoseFlags): Promise<Report> {
+  tuneEngine();
   const printer = new Printer();
   let held: string | undefined;
   const listJson = (request: ListedRequest): void => {
@@ -130,8 +131,6 @@ async function runCommand(command: readonly string[], flags: DiagnoseFlags): Pro
 }
 
 export async function runDiagnose(files: string[], command: string[], flags: DiagnoseFlags): Promise<Outcome> {
-  // By default V8 lets garbage grow to several times what is live before it collects.
-  setFlagsFromString("--heap-growing-percent=25");
   if (files.length === 0 && command[0]) return runCommand(command, flags);
   if (files.length === 1 && command.length === 0) return outcomeOf(await printReport(openLog(files[0]!), flags));
   throw new TenantgateError(

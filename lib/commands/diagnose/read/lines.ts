@@ -55,7 +55,7 @@ export class LineSplitter {
 
   private emit(line: string): void {
     let end = line.length;
-    while (line.charCodeAt(end - 1) === CARRIAGE_RETURN) end--;
+    while (end > 0 && line.charCodeAt(end - 1) === CARRIAGE_RETURN) end--;
     this.onLine(line.slice(0, end));
   }
 }

@@ -4,12 +4,15 @@ import { pipeline, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { createGunzip } from "node:zlib";
+import { getDecoder } from "iconv-lite";
 import { errorCode, TenantgateError } from "../../../base";
-import { decode, decoderFor } from "../../../base/decode";
+import { decode, encodingOf } from "../../../base/decode";
 
 type Bytes = AsyncIterable<Buffer>;
 
 const CHUNK = 65_536;
+/** One `│` makes V8 hold all of a text in two bytes a character, which is far slower to search. Short texts confine it. */
+const PIECE = 8192;
 const SAMPLE = 4096;
 const ARCHIVES: readonly (readonly [string, string])[] = [
   ["504b0304", "a zip archive or a saved plan"],
@@ -89,6 +92,9 @@ export async function* readText(name: string, source: Bytes, onDamage: () => voi
   let [head, bytes] = await peek(source);
   if (head[0] === 0x1f && head[1] === 0x8b) [head, bytes] = await peek(gunzip(bytes, onDamage));
   refuseBinary(name, head);
-  const decoder = decoderFor(head);
-  for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+  // A streaming TextDecoder takes twice as long.
+  const decoder = getDecoder(encodingOf(head));
+  for await (const chunk of bytes) {
+    for (let at = 0; at < chunk.length; at += PIECE) yield decoder.write(chunk.subarray(at, at + PIECE));
+  }
 }
