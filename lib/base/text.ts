@@ -54,3 +54,8 @@ export function firstFew(items: readonly string[], most: number = 3): string {
 export function camelCase(name: string): string {
   return name.replace(/_(.)/g, (_match, letter: string) => letter.toUpperCase());
 }
+
+/** `loadBalancerIp` as `load_balancer_ip`. */
+export function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}

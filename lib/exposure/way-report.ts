@@ -25,9 +25,14 @@ export interface Passage extends Pick<WayReport, "via" | "port" | "protocol" | "
   readonly from: AddressSet;
 }
 
+/** What {@link passagesOf} files a passage under. It stays the same whoever is let in. */
+export function doorOf({ via, port, protocol, scope }: Pick<Passage, "via" | "port" | "protocol" | "scope">): string {
+  return `${via} ${port} ${protocol} ${scope}`;
+}
+
 export function passagesOf(ways: readonly Way[]): Map<string, Passage> {
   const scopeOf = ({ doubt, scope }: Way): Scope => (doubt ? "unknown" : scope);
-  const groups = groupBy(ways, (way) => `${way.via} ${way.port} ${way.protocol} ${scopeOf(way)}`);
+  const groups = groupBy(ways, (way) => doorOf({ ...way, scope: scopeOf(way) }));
   return new Map(
     [...groups].map(([key, same]) => {
       const { via, port, protocol, hostname } = same[0]!;

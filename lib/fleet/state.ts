@@ -1,6 +1,6 @@
 /** Where each stack's state is, so that no two share one, and the backend block that says so. */
 import { posix } from "node:path";
-import { defined, isMap, leaves, mapOf, own, valueAt, withValue, type Json, type Path } from "../base";
+import { defined, isMap, leaves, mapOf, own, snakeCase, valueAt, withValue, type Json, type Path } from "../base";
 import type { Backend, BackendOptions } from "./backend";
 import { clusterOf } from "./model";
 import type { KubernetesOptions } from "./schema";
@@ -112,7 +112,7 @@ export function stateOf(backend: BackendOptions, stack: string, cluster: Kuberne
 
 function snakeKeys(options: Json): Json {
   const entries = Object.entries(defined(options)).map(([key, value]) => [
-    key === "context" ? "config_context" : key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
+    key === "context" ? "config_context" : snakeCase(key),
     isMap(value) ? snakeKeys(value) : value,
   ]);
   return Object.fromEntries(entries);

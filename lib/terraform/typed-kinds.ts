@@ -1,5 +1,5 @@
 /** The kinds that have a resource of their own in the Kubernetes provider, and their manifests in its terms. */
-import { camelCase, isMap, isUnknown, own, type Json } from "../base";
+import { camelCase, isMap, isUnknown, own, snakeCase, type Json } from "../base";
 import type { KubeObject } from "../kube/manifest";
 
 /** Any other kind goes through `kubernetes_manifest` or `kubectl_manifest`. */
@@ -27,7 +27,7 @@ function blockOf(value: unknown, field: string): unknown {
   if (!isMap(value)) return value;
   const entries = Object.entries(value).map(([key, item]) => {
     const name = own(SINGULAR, field)?.includes(key) ? key.slice(0, -1) : key;
-    return [name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`), blockOf(item, key)];
+    return [snakeCase(name), blockOf(item, key)];
   });
   return Object.fromEntries(entries);
 }

@@ -36,6 +36,7 @@ function admits({ tenants }, { tenant, via, port, protocol, source }) {
   return list.check(source, isIPv6(source) ? "ipv6" : "ipv4");
 }
 
+// Where the machine cannot make namespaces, the run ends with a notice of the skip. With CI=true it fails instead.
 (hasNamespaces() ? describeWith : (_, name, body) => describe.skip(name, body))(
   [...CLUSTER_TOOLS, "kube-proxy"],
   "through the real kube-proxy",

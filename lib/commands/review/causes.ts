@@ -2,7 +2,7 @@
 import { firstFew, groupBy } from "../../base";
 import type { Grant } from "../../exposure/grant";
 import { isGuarded } from "../../exposure/way";
-import type { Passage } from "../../exposure/way-report";
+import { doorOf, type Passage } from "../../exposure/way-report";
 import { AddressSet, EVERYONE } from "../../kube/address-set";
 import { portText, VIA_NOUNS } from "../access/text";
 
@@ -21,7 +21,6 @@ const SIDES = { internet: "public ", network: "internal ", cluster: "", unknown:
 const setOf = (grants: readonly Grant[]): AddressSet => AddressSet.parse(grants.map(({ range }) => range));
 const unionOf = (passages: readonly Passage[]): AddressSet =>
   passages.reduce((all, { from }) => all.union(from), setOf([]));
-const doorOf = ({ via, port, protocol, scope }: Passage): string => `${via} ${port} ${protocol} ${scope}`;
 
 function whoText(passages: readonly Passage[], grants: readonly Grant[]): string {
   const from = unionOf(passages);
