@@ -21,6 +21,7 @@ interface Log {
   readonly captured?: boolean;
 }
 
+const BATCH_LINES = 200;
 const PROGRESS_MS = 250;
 const CLEAR_LINE = "\r\u001b[K";
 
@@ -51,9 +52,9 @@ class Printer {
     this.lines.push(line);
   }
 
-  /** Waits until standard output has been taken away. */
-  async flush(): Promise<void> {
-    if (this.lines.length > 0) print(this.lines.splice(0).join("\n"));
+  /** Prints once there are `atLeast` lines, and waits until standard output has been taken away. */
+  async flush(atLeast: number = 1): Promise<void> {
+    if (this.lines.length >= atLeast) print(this.lines.splice(0).join("\n"));
     if (process.stdout.writableNeedDrain) await new Promise((resolve) => process.stdout.write("", resolve));
   }
 }
@@ -81,10 +82,12 @@ async function printReport(log: Log, { json, requests, verbose }: DiagnoseFlags)
   };
   const listText = (request: ListedRequest): void => printer.add((held = formatRequest(request)));
   const progress = process.stderr.isTTY && !(requests && process.stdout.isTTY);
+  // A pipe may fall silent, and what it has brought must not wait for more.
+  const batch = fstatSync(log.fd).isFile() ? BATCH_LINES : 1;
   async function* paced(): AsyncIterable<Buffer> {
     for await (const chunk of progress ? withProgress(log.fd) : readBytes(log.fd)) {
       yield chunk;
-      if (requests) await printer.flush();
+      if (requests) await printer.flush(batch);
     }
   }
   const report = await diagnose(log.name, paced(), {
