@@ -68,19 +68,34 @@ interface Reading extends LoggedError {
   readonly words: ReadonlySet<string>;
   readonly operation: string | undefined;
   readonly vanished: boolean;
-  /** Whether it holds each sentence that was looked for. */
-  readonly echoes: Map<string, boolean>;
+  readonly hasSentence: (sentence: string) => boolean;
+  readonly hasPath: (path: string) => boolean;
+  readonly hasName: (name: string | undefined) => boolean;
+}
+
+function remembering<T>(test: (key: T) => boolean): (key: T) => boolean {
+  const answers = new Map<T, boolean>();
+  return (key) => answers.get(key) ?? answers.set(key, test(key)).get(key)!;
 }
 
 function readingOf(error: LoggedError): Reading {
   const { text } = error;
   const words = new Set([...wordsOf(text), ...segmentsOf(text)]);
   const operation = /\boperation error [\w -]+: (\w+)/.exec(text)?.[1];
-  return { words, operation, vanished: VANISHED.possible.test(text), echoes: new Map(), ...error };
+  return {
+    words,
+    operation,
+    vanished: VANISHED.possible.test(text),
+    hasSentence: remembering((sentence) => text.includes(sentence)),
+    hasPath: remembering((path) => mentions(text, path, "")),
+    hasName: remembering((name) => mentions(text, name)),
+    ...error,
+  };
 }
 
 /** How surely an error is about a 404: 4 by its URL, 3 or 2 by its object's name, up to 1 by its words, else 0. */
-function score({ address, phase, text, words, operation, vanished, echoes }: Reading, clues: Clues): number {
+function score(reading: Reading, clues: Clues): number {
+  const { address, phase, text, words, operation, vanished, hasSentence, hasPath, hasName } = reading;
   const { miss, path, echo, aboutParent, lastSegment, lastWord } = clues;
   const { request, place } = miss;
   if (phase !== undefined && request.at.phase !== undefined && phase !== request.at.phase) return 0;
@@ -91,15 +106,12 @@ function score({ address, phase, text, words, operation, vanished, echoes }: Rea
     clues.tried = { type: address.type, own, fits };
   }
   if (address && !clues.tried?.own) return 0;
-  if (words.has(lastSegment) && mentions(text, path, "")) return 4;
+  if (words.has(lastSegment) && hasPath(path)) return 4;
   if (address && !clues.tried?.fits) return 0;
   if (miss.before === "written" && vanished) return miss.foundLater ? Number(VANISHED.certain.test(text)) / 2 : 1;
-  if (place.name !== place.parent && words.has(lastWord) && mentions(text, place.name)) {
-    return mentions(text, place.parent) ? 3 : 2;
-  }
+  if (place.name !== place.parent && words.has(lastWord) && hasName(place.name)) return hasName(place.parent) ? 3 : 2;
   if (echo === undefined) return 0;
-  if (!echoes.has(echo)) echoes.set(echo, text.includes(echo));
-  return Number(echoes.get(echo) || (aboutParent && mentions(text, place.parent)));
+  return Number(hasSentence(echo) || (aboutParent && hasName(place.parent)));
 }
 
 function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {

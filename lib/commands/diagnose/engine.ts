@@ -5,13 +5,17 @@ import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 const YOUNG_BYTES = 16e6;
 const LOOK_EVERY_MS = 10;
 
-/** Its limit can be set only before Node starts. What can be done later is to stop its growth once it is large enough. */
+/**
+ * Its limit can be set only before Node starts. What can be done later is to stop its growth while it is large enough.
+ * V8 shrinks it when a pipe falls silent, and then it must grow again.
+ */
 function limitYoungGeneration(): void {
-  const timer = setInterval(() => {
+  let factor = 2;
+  setInterval(() => {
     const young = getHeapSpaceStatistics().find(({ space_name: name }) => name === "new_space");
-    if (young && young.space_size < YOUNG_BYTES) return;
-    setFlagsFromString("--semi-space-growth-factor=1");
-    clearInterval(timer);
+    const wanted = young && young.space_size < YOUNG_BYTES ? 2 : 1;
+    if (wanted !== factor) setFlagsFromString(`--semi-space-growth-factor=${wanted}`);
+    factor = wanted;
   }, LOOK_EVERY_MS).unref();
 }
 

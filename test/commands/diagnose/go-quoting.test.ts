@@ -1,4 +1,4 @@
-import * as fc from "fast-check";
+import fc from "fast-check";
 import { closingQuote, unescape } from "../../../lib/commands/diagnose/read/go-quoting";
 
 /** Each character, and how Go's `%q` writes it. */

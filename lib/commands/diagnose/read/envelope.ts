@@ -61,7 +61,7 @@ export class Envelope {
   private providerAt(text: string, from: number): string | undefined {
     if (text[from] !== "p") return undefined;
     const end = from + this.logger.text.length;
-    if ((end === text.length || text[end] === ":") && text.slice(from, end) === this.logger.text)
+    if ((end === text.length || text[end] === ":") && text.indexOf(this.logger.text, from) === from)
       return this.logger.provider;
     LOGGER.lastIndex = from;
     if (!LOGGER.test(text)) return undefined;
