@@ -37,11 +37,13 @@ export async function diagnose(
     onRequest?.({ line: at.line, provider, method, url, status: response?.status ?? null });
   };
   const scan = new Scan(bodies, onRequest && list);
-  const splitter = new LineSplitter((line) => scan.line(line));
+  const lines: string[] = [];
+  const splitter = new LineSplitter((line) => lines.push(line));
   let damaged = false;
   try {
-    for await (const text of readText(name, bytes, () => (damaged = true))) {
-      splitter.write(text);
+    for await (const pieces of readText(name, bytes, () => (damaged = true))) {
+      for (const piece of pieces) splitter.write(piece);
+      scan.read(lines.splice(0));
       if (splitter.unfinished <= LINE_LIMIT) continue;
       throw new TenantgateError(
         `${name}: line ${scan.lines + 1} is longer than ${LINE_LIMIT / 2 ** 20} MB, which no line of a Terraform log ` +
@@ -52,6 +54,7 @@ export async function diagnose(
     throw errorCode(error) ? new TenantgateError(`Cannot read ${name}: ${causeOf(error)}.`) : error;
   }
   splitter.end();
+  scan.read(lines);
   scan.end();
   const report = buildReport(scan, { damaged, captured });
   if (scan.records === 0 && report.errors.length === 0) {

@@ -1,23 +1,24 @@
 import * as fs from "node:fs";
-import * as v8 from "node:v8";
+import v8 from "node:v8";
 import { tuneEngine } from "../../../lib/commands/diagnose/engine";
 import { exchange } from "../../support/logs";
 import { CLI, run, tempFolder } from "../../support/process";
 
-jest.mock("node:v8", () => ({ getHeapSpaceStatistics: jest.fn(), setFlagsFromString: jest.fn() }));
-
 test("a young generation that has shrunk may grow again", () => {
+  const setFlags = jest.spyOn(v8, "setFlagsFromString").mockImplementation();
+  const spaces = jest.spyOn(v8, "getHeapSpaceStatistics");
   jest.useFakeTimers();
   tuneEngine();
   const flagsAt = (size) => {
-    v8.setFlagsFromString.mockClear();
-    v8.getHeapSpaceStatistics.mockReturnValue([{ space_name: "new_space", space_size: size }]);
+    setFlags.mockClear();
+    spaces.mockReturnValue([{ space_name: "new_space", space_size: size }]);
     jest.advanceTimersByTime(100);
-    return v8.setFlagsFromString.mock.calls.flat();
+    return setFlags.mock.calls.flat();
   };
   const [stop, grow] = ["--semi-space-growth-factor=1", "--semi-space-growth-factor=2"];
   const set = [2e6, 17e6, 1e6, 17e6].map(flagsAt);
   jest.useRealTimers();
+  jest.restoreAllMocks();
   expect(set).toEqual([[], [stop], [grow], [stop]]);
 });
 

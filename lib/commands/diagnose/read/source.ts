@@ -10,7 +10,7 @@ import { decode, encodingOf } from "../../../base/decode";
 
 type Bytes = AsyncIterable<Buffer>;
 
-const CHUNK = 65_536;
+const CHUNK = 131_072;
 /** One `│` makes V8 hold all of a text in two bytes a character, which is far slower to search. Short texts confine it. */
 const PIECE = 8192;
 const SAMPLE = 4096;
@@ -52,7 +52,7 @@ async function readSome(fd: number, buffer: Buffer): Promise<number> {
 
 /** The bytes of a file or a pipe, through two buffers that take turns. A stream's garbage would cost 40 MB more. */
 export async function* readBytes(fd: number): Bytes {
-  let [buffer, spare] = [Buffer.allocUnsafe(16 * CHUNK), Buffer.allocUnsafe(16 * CHUNK)];
+  let [buffer, spare] = [Buffer.allocUnsafe(8 * CHUNK), Buffer.allocUnsafe(8 * CHUNK)];
   // Only a file is read ahead: a read that waits on a pipe would keep the process from ending.
   const isFile = fstatSync(fd).isFile();
   for (let size = await readSome(fd, buffer); size > 0; [buffer, spare] = [spare, buffer]) {
@@ -87,14 +87,16 @@ function refuseBinary(name: string, head: Buffer): void {
   }
 }
 
-/** The log's text, piece by piece. A gzip stream that breaks off gives what it has, and calls `onDamage`. */
-export async function* readText(name: string, source: Bytes, onDamage: () => void): AsyncIterable<string> {
+/** The log's text, some pieces at a time. A gzip stream that breaks off gives what it has, and calls `onDamage`. */
+export async function* readText(name: string, source: Bytes, onDamage: () => void): AsyncIterable<string[]> {
   let [head, bytes] = await peek(source);
   if (head[0] === 0x1f && head[1] === 0x8b) [head, bytes] = await peek(gunzip(bytes, onDamage));
   refuseBinary(name, head);
   // A streaming TextDecoder takes twice as long.
   const decoder = getDecoder(encodingOf(head));
   for await (const chunk of bytes) {
-    for (let at = 0; at < chunk.length; at += PIECE) yield decoder.write(chunk.subarray(at, at + PIECE));
+    const pieces: string[] = [];
+    for (let at = 0; at < chunk.length; at += PIECE) pieces.push(decoder.write(chunk.subarray(at, at + PIECE)));
+    yield pieces;
   }
 }
