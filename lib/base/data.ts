@@ -63,6 +63,15 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** `compute`, but called only once for each key. The answers last as long as the function that is returned. */
+export function remembering<K, V>(compute: (key: K) => V): (key: K) => V {
+  const answers = new Map<K, V>();
+  return (key) => {
+    if (!answers.has(key)) answers.set(key, compute(key));
+    return answers.get(key)!;
+  };
+}
+
 /** Orders text the same way on every machine, which `localeCompare` does not. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);

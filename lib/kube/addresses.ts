@@ -1,4 +1,5 @@
 import * as ipaddr from "ipaddr.js";
+import { remembering } from "../base";
 import type { IpFamily } from "./service-fields";
 
 export type Address = ipaddr.IPv4 | ipaddr.IPv6;
@@ -43,12 +44,7 @@ function readRange(text: string): Range | undefined {
 }
 
 /** Each of a tenant's ranges is asked for by several checks, and reading one is slow. */
-const READ = new Map<string, Range | undefined>();
-
-export function parseRange(text: string): Range | undefined {
-  if (!READ.has(text)) READ.set(text, readRange(text));
-  return READ.get(text);
-}
+export const parseRange: (text: string) => Range | undefined = remembering(readRange);
 
 /** The API server and kube-proxy also take spaces around a range, and leading zeros, which they read as decimal. */
 export function tidyRange(text: string): string {

@@ -1,5 +1,5 @@
 /** Ties Terraform's errors to the 404s that they repeat. */
-import { groupBy } from "../../base";
+import { groupBy, remembering } from "../../base";
 import { belongsTo, type Address } from "./read/address";
 import { dialectOf } from "./dialects";
 import type { LoggedError } from "./errors";
@@ -71,11 +71,6 @@ interface Reading extends LoggedError {
   readonly hasSentence: (sentence: string) => boolean;
   readonly hasPath: (path: string) => boolean;
   readonly hasName: (name: string | undefined) => boolean;
-}
-
-function remembering<T>(test: (key: T) => boolean): (key: T) => boolean {
-  const answers = new Map<T, boolean>();
-  return (key) => answers.get(key) ?? answers.set(key, test(key)).get(key)!;
 }
 
 function readingOf(error: LoggedError): Reading {

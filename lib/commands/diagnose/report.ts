@@ -1,5 +1,5 @@
 /** Turns what a scan kept into the report. Every text in a report is safe to show. */
-import { count } from "../../base";
+import { count, remembering } from "../../base";
 import { blame, SOUNDS_LIKE_404 } from "./blame";
 import { howToLog, unreadProviders } from "./coverage";
 import { findingOfError, tellsOf404 } from "./error-findings";
@@ -41,11 +41,7 @@ export function buildReport(scan: Scan, { damaged, captured }: { damaged: boolea
   const { history, pairing, redactor } = scan;
   const misses = history.misses();
   const errors = scan.errors.merged();
-  const origins = new Map<string | undefined, string>();
-  const origin = (host?: string): string => {
-    if (!origins.has(host)) origins.set(host, originOf(host, errors));
-    return origins.get(host)!;
-  };
+  const origin = remembering((host: string | undefined) => originOf(host, errors));
   const { findings, wrongTargets, explained } = findingsOf(scan, misses, errors, blame(misses, errors), origin);
   const notes = wrongTargets.map((message): Note => ({ code: "wrong-target", message }));
   const note = (code: Note["code"], message: string): unknown => notes.push({ code, message });
