@@ -39,6 +39,14 @@ describe("a log", () => {
     expect(stdout).not.toContain("CANARY");
   });
 
+  test("that is refused part way still lists the requests before that point", async () => {
+    const file = `${tempFolder()}/broken.log`;
+    fs.writeFileSync(file, readLog("log-05.log") + "x".repeat(2 ** 27 + 1));
+    const { status, stdout, stderr } = await diagnose("--requests", file);
+    expect([status, stderr]).toEqual([2, expect.stringContaining("is longer than 128 MB")]);
+    expect(stdout).toMatch(/^line \d+ +403 POST +https:\S+\/payments\/secrets\n/);
+  });
+
   test.each(["log-07.log", "log-04.log", "log-06.log"])(
     "%s gives one JSON document, with or without its requests",
     async (name) => {

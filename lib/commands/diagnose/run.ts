@@ -94,7 +94,7 @@ async function printReport(log: Log, { json, requests, verbose }: DiagnoseFlags)
     bodies: verbose,
     captured: log.captured,
     onRequest: requests ? (json ? listJson : listText) : undefined,
-  });
+  }).finally(() => printer.flush());
   if (json) {
     printer.add(held === undefined ? `{${requests ? '\n  "requests": [],' : ""}` : `${held}\n  ],`);
     await printFields(report, printer);
